@@ -1,0 +1,1 @@
+"""One command turns a data set into an Indonesian lab report on bagging."""

@@ -1,0 +1,3 @@
+from laprak.cli import main
+
+raise SystemExit(main())

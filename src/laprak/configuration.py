@@ -1,0 +1,145 @@
+"""Makes the settings from an example's description, laporan.toml and the flags, in that order."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from laprak.errors import InputError, suggestion
+from laprak.resources import EXAMPLES, SETTINGS_FILE
+from laprak.settings import Author, Section, Settings
+from laprak.text_files import read_text
+
+Tables = dict[str, Any]
+
+# Flag name: the table and key of laporan.toml that it overrides.
+FLAGS = {
+    "data": ("data", "file"),
+    **{
+        key: ("data", key)
+        for key in ("target", "positive", "task", "drop", "keep", "sheet", "decimal", "time_column")
+    },
+    **{
+        key: ("analysis", key)
+        for key in ("nbagg", "seed", "train_size", "impute", "protocol", "brief", "cv", "folds")
+    },
+    "cost_fn": ("analysis", "cost_fn"),
+    "cost_fp": ("analysis", "cost_fp"),
+    "output": ("output", "folder"),
+    "format": ("output", "formats"),
+}
+ABOUT_THE_TARGET = {"title", "background", "classes", "false_negative", "false_positive"}
+ABOUT_THE_FILE = ABOUT_THE_TARGET | {"source", "unit", "variables"}
+
+
+def flag_name(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+def example_names() -> list[str]:
+    return sorted(path.stem for path in EXAMPLES.glob("*.toml"))
+
+
+def example(name: str) -> Tables:
+    if name not in example_names():
+        return {}
+    return tomllib.loads((EXAMPLES / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def data_path(settings: Settings, workspace: Path) -> Path:
+    if described := example(settings.data.file):
+        return EXAMPLES / described["csv"]
+    return workspace / Path(settings.data.file).expanduser()
+
+
+def load_settings(workspace: Path, flags: Mapping[str, Any]) -> Settings:
+    tables = _read_settings_file(workspace / SETTINGS_FILE)
+    stored = _validate(tables, {})
+    if "data" in flags and "file" in stored.data.model_fields_set:
+        named_in_file, named_in_flag = workspace / stored.data.file, workspace / flags["data"]
+        if named_in_file.resolve() != named_in_flag.resolve():
+            tables["data"] = _without(tables["data"], ABOUT_THE_FILE)
+    for name, value in flags.items():
+        table, key = FLAGS[name]
+        tables.setdefault(table, {})[key] = value
+    asked = _validate(tables, flags)
+    tables["data"] = _over_example(asked, tables.get("data", {}))
+    return _validate(tables, flags)
+
+
+def _without(table: Tables, keys: set[str]) -> Tables:
+    return {key: value for key, value in table.items() if key not in keys}
+
+
+def _over_example(asked: Settings, own: Tables) -> Tables:
+    described = example(asked.data.file)
+    if not described:
+        return own
+    base = described["data"]
+    if asked.analysis.protocol == "r":
+        base |= described.get("protocol_r", {})
+    if (asked.data.target or base["target"]).casefold() != base["target"].casefold():
+        base = _without(base, ABOUT_THE_TARGET | {"positive"})
+    elif (asked.data.positive or base.get("positive")) != base.get("positive"):
+        base = _without(base, {"false_negative", "false_positive"})
+    return base | {
+        key: base.get(key, {}) | value if isinstance(value, dict) else value
+        for key, value in own.items()
+    }
+
+
+def _read_settings_file(path: Path) -> Tables:
+    if not path.is_file():
+        return {}
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{SETTINGS_FILE}: {error}. Put text in double quotes, write decimals with a point, "
+            "and use / in paths."
+        ) from None
+
+
+def _validate(tables: Tables, flags: Mapping[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(tables)
+    except ValidationError as error:
+        problem = error.errors()[0]
+    keys = tuple(part for part in problem["loc"] if isinstance(part, str))
+    if keys == ("format_version",):
+        raise InputError(
+            f"{SETTINGS_FILE} has format_version {problem['input']!r}, but this laprak reads "
+            "version 1; upgrade laprak."
+        )
+    if problem["type"] == "extra_forbidden":
+        raise InputError(_unknown_key(keys))
+    flag = next((name for name in flags if FLAGS[name] == keys[:2]), None)
+    where = flag_name(flag) if flag else f"{SETTINGS_FILE}: {'.'.join(keys)}"
+    if problem["type"] == "missing":
+        raise InputError(f"{where} is missing; add it.")
+    rule = problem["msg"].removeprefix("Input ").split(", unable")[0]
+    raise InputError(f"{where} {rule[0].lower()}{rule[1:]}, not {problem['input']!r}.")
+
+
+def _keys_of(model: Any) -> list[str]:
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _unknown_key(keys: tuple[str, ...]) -> str:
+    *path, wrong = keys
+    tables = {
+        name: _keys_of(field.annotation)
+        for name, field in Settings.model_fields.items()
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Section)
+    }
+    start = f"{SETTINGS_FILE}: unknown key {'.'.join(keys)!r}; "
+    if home := next((name for name, known in tables.items() if wrong in known), None):
+        return start + f"it belongs under [{home}]."
+    if len(path) > 1:
+        return start + suggestion(wrong, _keys_of(Author))
+    if path:
+        return start + suggestion(wrong, tables[path[0]])
+    every_key = [key for known in tables.values() for key in known]
+    return start + suggestion(wrong, _keys_of(Settings) + every_key)

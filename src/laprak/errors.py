@@ -1,0 +1,28 @@
+"""Failures that reach the user as one message and an exit status."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LaprakError(Exception):
+    exit_status = 1
+
+
+class InputError(LaprakError):
+    """Bad options, data or text. The message names the cause and the cure."""
+
+    exit_status = 2
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    quoted = [repr(name) for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown name: the nearest one, or else the choices."""
+    by_folded = {name.casefold(): name for name in known}
+    if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
+        return f"did you mean {by_folded[nearest[0]]!r}?"
+    return f"choose from {listed(by_folded.values())}." if by_folded else "there are none."

@@ -1,0 +1,8 @@
+"""Sizes past which laprak refuses to start. docs/data.md states them."""
+
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 2_000
+MAX_CLASSES = 100
+MAX_NBAGG = 5_000
+# R's seeds are signed 32-bit integers.
+MAX_SEED = 2**31 - 1

@@ -1,0 +1,1 @@
+"""Results and executed notebooks become HTML, PDF and Word. Computes no statistic."""

@@ -131,6 +131,8 @@ Scores = ClassScores | RegressionScores
 class Ensemble(Record):
     nbagg: int
     base_tree: Literal["cart", "rpart", "histogram", "binned"]
+    # The base tree's settings that differ from growing it in full.
+    tree_settings: dict[str, str]
     rows_fitted: int
     pooled_columns: tuple[str, ...]
     oob_error: float | None
@@ -288,7 +290,6 @@ class Results(Record):
     learning_curve: LearningCurve | None = None
     threshold: Threshold | None = None
     baselines: dict[str, Scores] | None = None
-    forest_rows: int | None = None
     uncertainty: Uncertainty | None = None
     importance: Importance | None = None
     checks: tuple[Check, ...] = ()

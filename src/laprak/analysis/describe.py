@@ -1,0 +1,130 @@
+"""Descriptive statistics of the data, the split and the predictions."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from laprak.analysis.encoding import as_floats, is_nominal
+from laprak.analysis.sampling import is_classes, target_values
+from laprak.analysis.voting import Prediction
+from laprak.results import Description, Residuals, Split, Spread, VoteShares
+
+PLOTTED_PREDICTORS = 6
+# More points than this only thicken a scatter plot, and the files.
+PLOTTED_ROWS = 2_000
+
+
+def spread(values: Sequence[float] | pd.Series) -> Spread:
+    array = np.asarray(values, dtype=float)
+    sd = array.std(ddof=1) if len(array) > 1 else None
+    return Spread(min=array.min(), mean=array.mean(), max=array.max(), sd=sd)
+
+
+def numeric_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """Numbers, and ordinal scores whose levels are numbers."""
+    columns = {}
+    for name, column in frame.items():
+        if column.dtype != "category":
+            columns[name] = column
+        elif column.cat.ordered and column.cat.categories.str.fullmatch(r"-?\d+(\.\d+)?").all():
+            columns[name] = column.astype(float)
+    return pd.DataFrame(columns)
+
+
+def _correlation_ratio(groups: np.ndarray, values: np.ndarray) -> float:
+    centred, groups = values - values.mean(), groups.astype(np.intp)
+    between = (np.bincount(groups, centred) ** 2 / np.maximum(np.bincount(groups), 1)).sum()
+    return float(np.sqrt(between / (centred**2).sum()))
+
+
+def association(column: pd.Series, y: pd.Series) -> float:
+    """Cramér's V, the correlation ratio or Pearson's |r|, as the two kinds require."""
+    values = as_floats(column)
+    present = ~np.isnan(values)
+    values, target = values[present], target_values(y)[present]
+    if np.ptp(values) == 0 or np.ptp(target) == 0:
+        return 0.0
+    if is_classes(y) and is_nominal(column):
+        from scipy.stats import contingency
+
+        return float(contingency.association(contingency.crosstab(values, target).count))
+    if is_classes(y):
+        return _correlation_ratio(target, values)
+    if is_nominal(column):
+        return _correlation_ratio(values, target)
+    return abs(float(np.corrcoef(values, target)[0, 1]))
+
+
+def describe_data(X: pd.DataFrame, y: pd.Series) -> Description:
+    strengths = {name: association(X[name], y) for name in X}
+    ranked = sorted(strengths, key=lambda name: -strengths[name])
+    return Description(
+        association={name: strengths[name] for name in ranked},
+        plotted=tuple(ranked[:PLOTTED_PREDICTORS]),
+        plotted_rows=len(y) if is_classes(y) else min(len(y), PLOTTED_ROWS),
+        target=None if is_classes(y) else spread(y),
+    )
+
+
+def plotted_rows(y: pd.Series) -> pd.Index:
+    return y.index if len(y) <= PLOTTED_ROWS else y.sample(PLOTTED_ROWS, random_state=0).index
+
+
+def target_table(y: pd.Series) -> pd.Series:
+    """Rows in each class, or a numeric target's summary."""
+    if is_classes(y):
+        return y.value_counts(sort=False)
+    return y.agg(["count", "mean", "std", "min", "median", "max"])
+
+
+def describe_split(y_train: pd.Series, y_test: pd.Series) -> Split:
+    classes = is_classes(y_train)
+    return Split(
+        train_rows=tuple(sorted(y_train.index.tolist())),
+        test_rows=tuple(sorted(y_test.index.tolist())),
+        train_classes=target_table(y_train).to_dict() if classes else {},
+        test_classes=target_table(y_test).to_dict() if classes else {},
+        train_target=None if classes else spread(y_train),
+        test_target=None if classes else spread(y_test),
+    )
+
+
+def describe_votes(y: pd.Series, prediction: Prediction, nbagg: int) -> VoteShares:
+    assert prediction.shares is not None
+    votes = (prediction.shares * nbagg).round().astype(int)
+    top = votes.max(axis=1)
+    row = top.idxmin()
+    received = votes.loc[row].sort_values(ascending=False, kind="stable")
+    return VoteShares(
+        distinct=len(votes.drop_duplicates()),
+        unanimous=int((top == nbagg).sum()),
+        uncertain_row=row,
+        uncertain_actual=y[row],
+        uncertain_predicted=prediction.values[row],
+        uncertain_votes=received[received > 0].to_dict(),
+    )
+
+
+def describe_residuals(y: pd.Series, predicted: pd.Series) -> Residuals:
+    residuals = y - predicted
+    size, is_low = residuals.abs(), predicted <= predicted.median()
+    row = size.idxmax()
+    return Residuals(
+        mean=residuals.mean(),
+        largest_row=row,
+        largest_actual=y[row],
+        largest_predicted=predicted[row],
+        spread_low=size[is_low].mean(),
+        spread_high=None if is_low.all() else size[~is_low].mean(),
+        actual=spread(y),
+        predicted=spread(predicted),
+        plotted_rows=min(len(y), PLOTTED_ROWS),
+    )
+
+
+def changed_rows(predictions: dict[int, Prediction]) -> tuple[int, ...]:
+    """How many test rows each larger ensemble predicts otherwise than the one before."""
+    in_order = [predictions[nbagg].values for nbagg in sorted(predictions)]
+    return tuple(int((before != after).sum()) for before, after in pairwise(in_order))

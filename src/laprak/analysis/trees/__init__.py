@@ -1,0 +1,30 @@
+"""The base trees that the ensemble can grow."""
+
+from sklearn.base import BaseEstimator
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from laprak.analysis.trees.cart import BinnedTree, Cart
+from laprak.analysis.trees.histogram import HistogramTree
+from laprak.analysis.trees.interface import Learner
+from laprak.analysis.trees.rpart import Rpart
+from laprak.results import Task
+
+# From here on, sorting every node's values costs far more than counting them in bins.
+LARGE_ROWS = 20_000
+# A leaf for each of a million rows would not fit in memory.
+LARGE_REGRESSION_LEAF = 5
+
+
+def base_tree(task: Task, protocol: str, train_rows: int) -> BaseEstimator:
+    if protocol == "r":
+        return Rpart()
+    if train_rows < LARGE_ROWS:
+        return DecisionTreeRegressor() if task == "regression" else DecisionTreeClassifier()
+    if task == "multiclass":
+        return BinnedTree()
+    return HistogramTree(min_samples_leaf=LARGE_REGRESSION_LEAF if task == "regression" else 1)
+
+
+def as_learner(tree: BaseEstimator) -> Learner:
+    is_sklearn = isinstance(tree, DecisionTreeClassifier | DecisionTreeRegressor)
+    return Cart(tree) if is_sklearn else tree

@@ -1,0 +1,100 @@
+"""scikit-learn's tree, on the values themselves or on their quantile bins."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn import config_context
+from sklearn.base import BaseEstimator
+from sklearn.tree import DecisionTreeClassifier
+
+from laprak.analysis.encoding import Encoder, Matrix
+from laprak.analysis.rng import Integers
+from laprak.analysis.trees.interface import Encoding, Grower
+
+BINS = 255
+
+
+@dataclass
+class CartTree:
+    structure: Any
+    node_values: np.ndarray
+    leaves: int
+    root: int | None
+
+    def predict(self, matrix: Matrix) -> np.ndarray:
+        return self.node_values[self.structure.apply(matrix)]
+
+
+class Cart:
+    name: Any = "cart"
+    needs_complete_rows = False
+
+    def __init__(self, tree: BaseEstimator) -> None:
+        self.tree = tree
+
+    def encoding(self, X: pd.DataFrame) -> Encoding:
+        return Encoder().fit(X)
+
+    def grower(self, encoding: Encoding, matrix: Matrix, y: np.ndarray, classes: int) -> Grower:
+        by_column = np.asfortranarray(matrix)
+        # Only the checked path looks for empty cells.
+        has_empty = bool(np.isnan(matrix).any())
+        # The variance that a split removes is lost to rounding far from 0, or near it.
+        centre, scale = (0, 1) if classes else (y.mean(), y.std() or 1)
+        target = y if classes else (y - centre) / scale
+        self.tree._validate_params()
+
+        def grow(drawn: Integers, seed: int) -> CartTree:
+            counts = np.bincount(drawn, minlength=len(y))
+            tree = copy.copy(self.tree)
+            tree.random_state = seed
+            with config_context(skip_parameter_validation=True):
+                tree.fit(by_column, target, sample_weight=counts, check_input=has_empty)
+            nodes = tree.tree_
+            if classes:
+                values = tree.classes_[nodes.value[:, 0].argmax(axis=1)]
+            else:
+                values = nodes.value[:, 0, 0] * scale + centre
+            root = int(nodes.feature[0]) if nodes.node_count > 1 else None
+            return CartTree(nodes, values, (nodes.node_count + 1) // 2, root)
+
+        return grow
+
+
+class BinningEncoder(Encoder):
+    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
+        super().fit(X)
+        self.edges_ = []
+        for column in super().transform(X).T:
+            present = column[~np.isnan(column)]
+            edges = np.unique(present)
+            if len(edges) > BINS:
+                edges = np.unique(np.quantile(present, np.arange(1, BINS) / BINS))
+            self.edges_.append(edges)
+        return self
+
+    def transform(self, X: pd.DataFrame) -> Matrix:
+        matrix = super().transform(X)
+        for column, edges in zip(matrix.T, self.edges_, strict=True):
+            column[:] = np.where(np.isnan(column), np.nan, np.searchsorted(edges, column))
+        return matrix
+
+
+class BinnedTree(BaseEstimator):
+    """For many classes on many rows."""
+
+    name = "binned"
+    needs_complete_rows = False
+
+    def __init__(self, max_features: str | float | None = None) -> None:
+        self.max_features = max_features
+
+    def encoding(self, X: pd.DataFrame) -> Encoding:
+        return BinningEncoder().fit(X)
+
+    def grower(self, encoding: Encoding, matrix: Matrix, y: np.ndarray, classes: int) -> Grower:
+        tree = DecisionTreeClassifier(max_features=self.max_features)
+        return Cart(tree).grower(encoding, matrix, y, classes)

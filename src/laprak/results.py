@@ -212,6 +212,8 @@ class ThresholdChoice(Record):
     value: float
     oob_cost: float
     test: ClassScores
+    test_fn: int
+    test_fp: int
     test_cost: float
 
 

@@ -7,6 +7,9 @@ import pandas as pd
 
 from laprak.analysis.rng import Integers, RStream
 
+# With two classes, a rarer one under 20% of the rows.
+IMBALANCE_LIMIT = 0.25
+
 
 def is_classes(y: pd.Series) -> bool:
     return not pd.api.types.is_float_dtype(y)
@@ -64,3 +67,13 @@ def at_most_per_stratum(y: pd.Series, total: int, seed: int) -> Integers:
         chosen.append(rng.permutation(rows)[: max(total // (len(members) - done), 1)])
         total -= len(chosen[-1])
     return np.sort(np.concatenate(chosen))
+
+
+def class_balance(y: pd.Series) -> float:
+    """The smallest class's size over the largest's."""
+    counts = y.value_counts()
+    return counts.min() / counts.max()
+
+
+def is_imbalanced(y: pd.Series) -> bool:
+    return class_balance(y) < IMBALANCE_LIMIT

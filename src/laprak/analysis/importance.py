@@ -1,0 +1,51 @@
+"""How much worse the model does on held-out rows when one predictor is shuffled."""
+
+import numpy as np
+import pandas as pd
+
+from laprak.analysis.bagging import Bagging
+from laprak.analysis.metrics import Floats, class_aucs, overall, regression_metrics
+from laprak.analysis.progress import counted
+from laprak.analysis.sampling import at_most_per_stratum, is_classes, target_values
+from laprak.results import Importance
+
+REPEATS = 5
+FEWEST_ROWS, MOST_ROWS = 200, 2_000
+# Rows passed down a tree, in all; wide tables get fewer rows.
+WORK = 20_000_000
+
+
+def permutation_importance(
+    model: Bagging, X: pd.DataFrame, y: pd.Series, seed: int
+) -> Importance | None:
+    """The fall in AUC, or the rise in RMSE. None where the rows hold only one class."""
+    if is_classes(y) and y.nunique() < 2:
+        return None
+    affordable = WORK // (X.shape[1] * REPEATS * model.nbagg)
+    rows = at_most_per_stratum(y, int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS)), seed)
+    whole, actual = model.encoding_.transform(X), target_values(y)[rows]
+    sources, rng = np.array(model.encoding_.sources_, dtype=object), np.random.default_rng(seed)
+
+    def loss(shares: Floats) -> float:
+        if is_classes(y):
+            return -float(overall(class_aucs(actual, shares), None))
+        return float(regression_metrics(actual, shares[:, 0])["rmse"])
+
+    before, rises = loss(model.tally(whole[rows]).shares()), {}
+    stacked = np.tile(whole[rows], (REPEATS, 1))
+    for name in counted(X.columns, X.shape[1], "predictor"):
+        columns = np.flatnonzero(sources == name)
+        donors = np.concatenate([rng.choice(len(X), len(rows), False) for _ in range(REPEATS)])
+        intact = stacked[:, columns]
+        stacked[:, columns] = whole[np.ix_(donors, columns)]
+        shares = np.split(model.tally(stacked).shares(), REPEATS)
+        stacked[:, columns] = intact
+        rises[name] = np.array([loss(part) for part in shares]) - before
+    ranked = sorted(rises, key=lambda name: -rises[name].mean())
+    return Importance(
+        measure="auc" if is_classes(y) else "rmse",
+        rows=len(rows),
+        repeats=REPEATS,
+        mean={name: rises[name].mean() for name in ranked},
+        sd={name: rises[name].std(ddof=1) for name in ranked},
+    )

@@ -9,6 +9,9 @@ Kind = Literal["numeric", "ordinal", "nominal"]
 Scheme = Literal["stratified", "kfold", "loo", "time"]
 Cell = bool | int | float | str | None
 
+# The type under which a notebook output carries a Table.
+TABLE_MIME = "application/vnd.laprak.table+json"
+
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -250,7 +253,7 @@ class Uncertainty(Record):
 
 
 class Importance(Record):
-    measure: Literal["auc", "rmse"]
+    measure: Literal["auc", "rmse", "error"]
     rows: int
     repeats: int
     mean: dict[str, float]

@@ -95,10 +95,13 @@ class Bagging(BaseEstimator):
 
     def _grow(self, matrix: Matrix) -> list[Tree]:
         target, key, trees = target_values(self.y_), "", []
-        if self.memory:
+        # A key cannot tell when the code of a student's own class has changed.
+        packages = {type(part).__module__.split(".")[0] for part in (self, self.estimator)}
+        memory = self.memory if packages <= {"laprak", "sklearn"} else None
+        if memory:
             recipe = (self.estimator, self.random_state, self.bootstrap, len(self.classes_))
             key = joblib.hash((recipe, self.encoding_, matrix, target))
-            trees = self.memory.recall(key, self.nbagg)
+            trees = memory.recall(key, self.nbagg)
         known = len(trees)
         if known < self.nbagg:
             learner = as_learner(self.estimator)
@@ -107,8 +110,8 @@ class Bagging(BaseEstimator):
             jobs = zip((drawn for drawn, _ in self.samples()), seeds.tolist(), strict=True)
             grown = _each(grow, islice(jobs, known, None), matrix.size)
             trees += counted(grown, self.nbagg - known, "tree")
-            if self.memory:
-                self.memory.remember(key, known, trees[known:])
+            if memory:
+                memory.remember(key, known, trees[known:])
         return trees
 
     def _score_out_of_bag(self, matrix: Matrix) -> None:

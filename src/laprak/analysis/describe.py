@@ -72,11 +72,19 @@ def plotted_rows(y: pd.Series) -> pd.Index:
     return y.index if len(y) <= PLOTTED_ROWS else y.sample(PLOTTED_ROWS, random_state=0).index
 
 
-def target_table(y: pd.Series) -> pd.Series:
-    """Rows in each class, or a numeric target's summary."""
+def summary_table(numbers: pd.DataFrame) -> pd.DataFrame:
+    statistics = ("mean", "std", "min", "median", "max")
+    return pd.DataFrame({name: getattr(numbers, name)() for name in statistics})
+
+
+def target_table(y: pd.Series) -> pd.DataFrame:
+    """The rows in each class, or a numeric target's summary."""
     if is_classes(y):
-        return y.value_counts(sort=False)
-    return y.agg(["count", "mean", "std", "min", "median", "max"])
+        counts = y.value_counts(sort=False)
+        return pd.DataFrame({"count": counts, "share": counts / len(y)})
+    table = summary_table(y.to_frame())
+    table.insert(0, "count", len(y))
+    return table
 
 
 def describe_split(y_train: pd.Series, y_test: pd.Series) -> Split:
@@ -84,8 +92,8 @@ def describe_split(y_train: pd.Series, y_test: pd.Series) -> Split:
     return Split(
         train_rows=tuple(sorted(y_train.index.tolist())),
         test_rows=tuple(sorted(y_test.index.tolist())),
-        train_classes=target_table(y_train).to_dict() if classes else {},
-        test_classes=target_table(y_test).to_dict() if classes else {},
+        train_classes=y_train.value_counts(sort=False).to_dict() if classes else {},
+        test_classes=y_test.value_counts(sort=False).to_dict() if classes else {},
         train_target=None if classes else spread(y_train),
         test_target=None if classes else spread(y_test),
     )

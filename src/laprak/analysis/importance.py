@@ -1,5 +1,7 @@
 """How much worse the model does on held-out rows when one predictor is shuffled."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
@@ -17,17 +19,20 @@ WORK = 20_000_000
 
 def permutation_importance(
     model: Bagging, X: pd.DataFrame, y: pd.Series, seed: int
-) -> Importance | None:
-    """The fall in AUC, or the rise in RMSE. None where the rows hold only one class."""
-    if is_classes(y) and y.nunique() < 2:
-        return None
+) -> Importance:
+    """The fall in AUC, or the rise in RMSE; in error, where the rows hold only one class."""
+    measure: Literal["auc", "rmse", "error"] = "rmse"
+    if is_classes(y):
+        measure = "auc" if y.nunique() > 1 else "error"
     affordable = WORK // (X.shape[1] * REPEATS * model.nbagg)
     rows = at_most_per_stratum(y, int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS)), seed)
     whole, actual = model.encoding_.transform(X), target_values(y)[rows]
     sources, rng = np.array(model.encoding_.sources_, dtype=object), np.random.default_rng(seed)
 
     def loss(shares: Floats) -> float:
-        if is_classes(y):
+        if measure == "error":
+            return float(np.mean(shares.argmax(axis=1) != actual))
+        if measure == "auc":
             return -float(overall(class_aucs(actual, shares), None))
         return float(regression_metrics(actual, shares[:, 0])["rmse"])
 
@@ -43,7 +48,7 @@ def permutation_importance(
         rises[name] = np.array([loss(part) for part in shares]) - before
     ranked = sorted(rises, key=lambda name: -rises[name].mean())
     return Importance(
-        measure="auc" if is_classes(y) else "rmse",
+        measure=measure,
         rows=len(rows),
         repeats=REPEATS,
         mean={name: rises[name].mean() for name in ranked},

@@ -1,6 +1,7 @@
 """Figures too long to draw in a notebook cell. All their words come from the caller."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -15,6 +16,8 @@ from laprak.analysis.encoding import frequent_levels
 from laprak.analysis.sampling import is_classes
 
 MOST_GROUPS = 10
+MOST_KEYS = 24
+DASHES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 4)))
 
 
 def plain(text: object, width: int = 40) -> str:
@@ -25,14 +28,22 @@ def plain(text: object, width: int = 40) -> str:
     return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
 
 
+def line_styles(curves: dict[int, dict[str, Any]]) -> Iterator[tuple[int, str, dict[str, Any]]]:
+    """A dash for each nbagg, and a colour for each class, or for each nbagg if there is one."""
+    for at, (nbagg, by_class) in enumerate(reversed(curves.items())):
+        for colour, label in enumerate(by_class):
+            style = {"color": f"C{colour if len(by_class) > 1 else at}", "linestyle": DASHES[at % 6]}
+            yield nbagg, label, style
+
+
 def legend_beside(ax: Axes) -> None:
-    """Inside the axes while it is short. More entries than this could not be told apart."""
-    entries = len(ax.get_legend_handles_labels()[1])
-    if entries <= 5:
+    """Inside the axes while it is short, else beside them."""
+    lines, labels = ax.get_legend_handles_labels()
+    if len(lines) > 6:
+        side: dict[str, Any] = {"bbox_to_anchor": (1, 0.5), "fontsize": "x-small"}
+        ax.legend(lines[:MOST_KEYS], labels[:MOST_KEYS], loc="center left", **side)
+    elif lines:
         ax.legend(loc="lower right")
-    elif entries <= 20:
-        ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="x-small")
-        ax.figure.set_layout_engine("constrained")  # type: ignore[union-attr]
 
 
 def plot_predictors(X: pd.DataFrame, y: pd.Series, share_label: str) -> None:

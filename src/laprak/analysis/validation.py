@@ -87,8 +87,10 @@ def joined(predictions: list[Prediction]) -> Prediction:
 
 
 def cross_predict(model: Bagging, folds: Folds) -> list[Prediction]:
+    # Leave-one-out would fill the cache with an ensemble for every row.
+    memory = None if folds.scheme == "loo" else model.memory
     return [
-        without_oob(model)
+        without_oob(model, memory=memory)
         .fit(fold.X.iloc[fold.fitted], folds.y.iloc[fold.fitted])
         .aggregate(fold.X.iloc[fold.held_out])
         for fold in folds

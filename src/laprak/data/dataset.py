@@ -1,10 +1,11 @@
 """The table that every analysis starts from."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
-from laprak.results import DataSummary, Task
+from laprak.results import DataSummary, Kind, Task
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,36 @@ class Dataset:
     def positive(self) -> str | None:
         return self.summary.positive
 
-    @property
-    def frame(self) -> pd.DataFrame:
-        return pd.concat([self.X, self.y], axis=1)
+    def in_file_order(self, X: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+        """Predictors and target as one table; columns that a notebook added come last."""
+        frame = pd.concat([X, y], axis=1)
+        in_file = [name for name in self.summary.columns if name in frame]
+        return frame[list(dict.fromkeys([*in_file, *frame]))]
+
+    def summary_of(self, X: pd.DataFrame, y: pd.Series) -> DataSummary:
+        """The summary after a notebook has added or removed rows or predictors."""
+        removed = {name: "requested" for name in self.X if name not in X}
+        changed = table_facts(X, y) | {"dropped": self.summary.dropped | removed}
+        return self.summary.model_copy(update=changed)
+
+
+def kind_of(column: pd.Series) -> Kind:
+    if pd.api.types.is_numeric_dtype(column):
+        return "numeric"
+    return "ordinal" if getattr(column.dtype, "ordered", False) else "nominal"
+
+
+def class_counts(y: pd.Series) -> dict[str, int]:
+    return y.value_counts(sort=False).to_dict() if y.dtype == "category" else {}
+
+
+def table_facts(X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
+    empty, kinds = X.isna(), {name: kind_of(X[name]) for name in X}
+    return {
+        "rows": len(X),
+        "classes": class_counts(y),
+        "predictors": kinds,
+        "levels": {name: X[name].nunique() for name in X if kinds[name] != "numeric"},
+        "missing": {name: int(count) for name, count in empty.sum().items() if count},
+        "incomplete_rows": int(empty.any(axis=1).sum()),
+    }

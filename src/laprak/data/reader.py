@@ -6,14 +6,14 @@ import pandas as pd
 
 from laprak.data import labels
 from laprak.data.columns import Column
-from laprak.data.dataset import Dataset
+from laprak.data.dataset import Dataset, class_counts, table_facts
 from laprak.data.files import read_grid
 from laprak.data.grid import name_cells
 from laprak.data.layout import find_name, find_table
 from laprak.data.roles import why_not_a_predictor
 from laprak.errors import InputError, listed
 from laprak.limits import MAX_CLASSES
-from laprak.results import Change, DataSummary, Kind, Task
+from laprak.results import Change, DataSummary, Task
 from laprak.settings import DataOptions
 
 # Whole numbers with at most this many values are classes.
@@ -60,23 +60,16 @@ def read_dataset(path: Path, options: DataOptions) -> Dataset:
     time = None
     if options.time_column:
         time = typer.time(columns[options.time_column]).set_axis(positions)
-    classes = {} if task == "regression" else y.value_counts(sort=False).to_dict()
-    empty = X.isna()
     summary = DataSummary(
         task=task,
-        rows=len(X),
         columns=tuple(names),
         target=options.target,
-        positive=_positive_class(task, classes, options.positive),
-        classes=classes,
-        predictors={name: _kind(X[name]) for name in X},
-        levels={name: X[name].nunique() for name in X if _kind(X[name]) != "numeric"},
+        positive=_positive_class(task, class_counts(y), options.positive),
         dropped={name: dropped[name] for name in names if name in dropped},
-        missing={name: int(count) for name, count in empty.sum().items() if count},
-        incomplete_rows=int(empty.any(axis=1).sum()),
         changes=tuple(changes),
         sheet=sheet,
         time_column=options.time_column,
+        **table_facts(X, y),
     )
     return Dataset(X, y.rename(options.target), time, summary)
 
@@ -118,12 +111,6 @@ def _non_predictors(columns: dict[str, Column], options: DataOptions) -> dict[st
         if why:
             dropped[name] = why
     return dropped
-
-
-def _kind(column: pd.Series) -> Kind:
-    if column.dtype != "category":
-        return "numeric"
-    return "ordinal" if column.cat.ordered else "nominal"
 
 
 def _positive_class(task: Task, classes: dict[str, int], asked: str | None) -> str | None:

@@ -1,0 +1,149 @@
+"""One warm kernel, started from this very Python, on which papermill runs notebooks."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from laprak.errors import LaprakError
+from laprak.execution.handover import VARIABLE, StepContext
+from laprak.execution.plan import Step
+from laprak.resources import PACKAGE
+
+STARTUP_SECONDS = 300
+INSIDE = "__import__('laprak.execution.kernel_side').execution.kernel_side"
+# Appended, so that a clone's own source is found but an installed package's place is unchanged.
+LAUNCH = f"import sys; sys.path.append(sys.argv.pop(1)); {INSIDE}.main()"
+
+
+class CellError(LaprakError):
+    def __init__(self, message: str, executed: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.executed = executed
+
+
+class Kernel:
+    def __init__(self, folder: Path, setup_module: str, preloaded: Sequence[str]) -> None:
+        """Returns at once: the kernel imports its libraries while the caller does other work."""
+        from jupyter_client.kernelspec import KernelSpec
+        from jupyter_client.manager import AsyncKernelManager
+        from jupyter_core.utils import run_sync
+
+        self._sync, self._setup_module, self._client = run_sync, setup_module, None
+        self._log = folder / "kernel.log"
+        self._manager = AsyncKernelManager(connection_file=str(folder / "kernel.json"))
+        command = [sys.executable, "-P", "-c", LAUNCH, str(PACKAGE.parent), "{connection_file}"]
+        self._manager._kernel_spec = KernelSpec(argv=[*command, *preloaded], language="python")
+        environment = {key: value for key, value in os.environ.items() if key != VARIABLE} | {
+            "PYTHONUTF8": "1",
+            "PYTHONHASHSEED": "0",
+            # The user's IPython start-up files must not shape the results.
+            "IPYTHONDIR": str(folder),
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            # The order of a threaded sum, and so its last digit, depends on the core count.
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        with self._log.open("wb") as log:
+            run_sync(self._manager.start_kernel)(
+                env=environment, cwd=str(folder), stdout=subprocess.DEVNULL, stderr=log
+            )
+
+    def _connected(self) -> Any:
+        if self._client is None:
+            self._client = client = self._manager.client()
+            client.allow_stdin = False
+            client.start_channels(hb=False)
+            try:
+                self._sync(self._wait_until_ready)(client)
+            except RuntimeError:
+                said = self._log.read_text(encoding="utf-8", errors="replace").strip()
+                raise LaprakError(f"The Python kernel did not start:\n{said[-1500:]}") from None
+        return self._client
+
+    async def _wait_until_ready(self, client: Any) -> None:
+        """The client's own version ends by waiting 0.2 s for silence."""
+        from queue import Empty
+
+        for _ in range(STARTUP_SECONDS * 20):
+            if not await self._manager.is_alive():
+                break
+            client.kernel_info()
+            try:
+                # Outputs are lost until this channel's subscription has reached the kernel.
+                await client.iopub_channel.get_msg(timeout=0.05)
+            except Empty:
+                continue
+            return
+        raise RuntimeError
+
+    def _call(self, code: str) -> None:
+        client = self._connected()
+        reply = self._sync(client._async_recv_reply)(
+            client.execute(f"{INSIDE}.{code}", silent=True), timeout=STARTUP_SECONDS
+        )["content"]
+        if reply["status"] != "ok":
+            raise LaprakError(f"The kernel could not be reset: {reply['ename']}: {reply['evalue']}")
+
+    def run(self, step: Step, context: StepContext) -> dict[str, Any]:
+        import nbformat
+        import papermill
+        from nbclient.exceptions import DeadKernelError
+
+        from laprak.execution.engine import ENGINE
+
+        notebook = nbformat.from_dict(json.loads(json.dumps(step.notebook.content)))
+        notebook.metadata.pop("papermill", None)
+        logging.getLogger("papermill").setLevel(logging.CRITICAL)
+        self._call(f"begin({context.model_dump_json()!r}, {self._setup_module!r})")
+        running: list[Any] = []
+        try:
+            executed = papermill.execute_notebook(
+                notebook,
+                None,
+                step.parameters,
+                engine_name=ENGINE,
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                km=self._manager,
+                kc=self._client,
+                running=running,
+            )
+        except papermill.PapermillExecutionError as error:
+            raise _cell_error(step, running[0], f"{error.ename}: {error.evalue}") from None
+        except DeadKernelError:
+            cause = "the kernel died, most often for lack of memory"
+            raise _cell_error(step, running[0], cause) from None
+        self._call("finish()")
+        return executed
+
+    def close(self) -> None:
+        if self._client is not None:
+            self._client.stop_channels()
+        if self._manager.has_kernel:
+            # A polite shutdown would spend a second tearing down the libraries.
+            self._sync(self._kill)()
+
+    async def _kill(self) -> None:
+        provisioner: Any = self._manager.provisioner
+        await provisioner.kill()
+        provisioner.process.wait()
+        await self._manager.shutdown_kernel(now=True)
+
+
+def _cell_error(step: Step, executed: Any, cause: str) -> CellError:
+    started = [c["id"] for c in executed.cells if c.metadata.get("papermill", {}).get("start_time")]
+    numbers = {cell["id"]: (at, cell) for at, cell in enumerate(step.notebook.cells, start=1)}
+    number, cell = next(numbers[id_] for id_ in reversed(started) if id_ in numbers)
+    given = ", ".join(f"{name}={value}" for name, value in step.parameters.items())
+    source = "\n".join("    " + line for line in cell["source"].splitlines()[:20])
+    return CellError(
+        f"{step.notebook.path.name}{f' ({given})' if given else ''} failed in cell {number}: "
+        f"{cause}\n{source}",
+        executed,
+    )

@@ -1,0 +1,116 @@
+"""Refuses, before any notebook runs, the data and settings that could not work together."""
+
+from typing import TYPE_CHECKING
+
+from laprak.errors import InputError, listed
+from laprak.results import DataSummary, Scheme
+from laprak.settings import Settings
+
+if TYPE_CHECKING:
+    from laprak.data.dataset import Dataset
+
+LOO_SECONDS = 1_800
+# With three or more classes rpart tries every subset of a factor's levels.
+MOST_SUBSET_LEVELS = 18
+# R's mice stops above this many weights in one multinomial model.
+MOST_POLYREG_WEIGHTS = 1_500
+
+
+def cv_scheme(settings: Settings, summary: DataSummary) -> Scheme:
+    if settings.analysis.cv:
+        return settings.analysis.cv
+    if settings.data.time_column:
+        return "time"
+    return "kfold" if summary.task == "regression" else "stratified"
+
+
+def check_options(settings: Settings) -> None:
+    analysis, time_column = settings.analysis, settings.data.time_column
+    if analysis.cv == "time" and not time_column:
+        raise InputError("--cv time needs the column that orders the rows; add --time-column.")
+    if analysis.protocol == "r" and time_column:
+        raise InputError("The R module splits at random; remove --time-column or --protocol r.")
+    if analysis.protocol == "r" and analysis.nbagg[0] == 1:
+        raise InputError("With --protocol r, --nbagg must be at least 2: ipred bags no single tree.")
+
+
+def check_split(dataset: "Dataset", settings: Settings) -> int:
+    """Returns the number of training rows."""
+    from laprak.analysis.sampling import split_rows
+
+    analysis, y = settings.analysis, dataset.y
+    train, test = split_rows(y, analysis.train_size, analysis.seed, dataset.time)
+    if dataset.task != "regression" and dataset.time is None:
+        held = y[test].value_counts(sort=False)
+        if small := [label for label, count in held.items() if count == 0]:
+            raise InputError(
+                f"Class {listed(small)} of {y.name!r} is too small to split "
+                f"({dataset.summary.classes[small[0]]} rows) at --train-size {analysis.train_size}; "
+                "correct its spelling, merge it with another class, or add rows."
+            )
+    if min(len(train), len(test)) < 2 or len(train) < 5:
+        raise InputError(
+            f"{len(y)} rows give {len(train)} training and {len(test)} test rows, too few; add rows "
+            "or change --train-size."
+        )
+    if y[train].nunique() < 2:
+        raise InputError(f"All training rows have the same {y.name!r}; raise --train-size.")
+    if analysis.protocol == "r":
+        _check_r_protocol(dataset.summary, settings)
+        complete = dataset.X.loc[train].notna().all(axis=1)
+        if analysis.impute == "none" and y[train][complete].nunique() < 2:
+            raise InputError(
+                f"ipred drops incomplete training rows, which leaves {complete.sum()} and fewer "
+                "than two classes; use --protocol standard, or --drop the emptiest columns."
+            )
+    return len(train)
+
+
+def _check_r_protocol(summary: DataSummary, settings: Settings) -> None:
+    if summary.task == "regression":
+        raise InputError("--protocol r covers classes only; use --protocol standard for regression.")
+    nominal = {n: count for n, count in summary.levels.items() if summary.predictors[n] == "nominal"}
+    crowded = [name for name, count in nominal.items() if count > MOST_SUBSET_LEVELS]
+    if crowded and summary.task == "multiclass":
+        raise InputError(
+            f"With many classes, --protocol r allows {MOST_SUBSET_LEVELS} categories in a column, "
+            f"and {listed(crowded)} has more; use --drop or --protocol standard."
+        )
+    if settings.analysis.impute == "none":
+        return
+    cure = "use --protocol r --impute none, or --protocol standard."
+    if others := [name for name in summary.missing if nominal.get(name, 0) < 3]:
+        raise InputError(
+            "--protocol r imputes only unordered columns of three or more categories (polyreg), "
+            f"but {listed(others)} has empty cells; {cure}"
+        )
+    width = len(summary.classes) + sum(summary.levels.get(n, 2) - 1 for n in summary.predictors)
+    for name in summary.missing:
+        if nominal[name] * (width - nominal[name] + 2) > MOST_POLYREG_WEIGHTS:
+            raise InputError(f"R's polyreg refuses a model as large as that of {name!r}; {cure}")
+
+
+def check_validation(summary: DataSummary, train_rows: int, settings: Settings) -> None:
+    analysis, scheme = settings.analysis, cv_scheme(settings, summary)
+    if not analysis.validates:
+        return
+    if scheme == "loo":
+        # Rough seconds for one tree and one imputation on a laptop.
+        tree = 5e-4 + 4e-7 * train_rows * len(summary.predictors)
+        imputation = 0.1 * len(summary.missing) * (analysis.impute == "mice")
+        seconds = train_rows * (analysis.nbagg[-1] * tree + imputation)
+        if seconds > LOO_SECONDS:
+            raise InputError(
+                f"--cv loo would fit {train_rows:,} ensembles, about {seconds / 3600:,.1f} hours; "
+                "use --cv stratified or --cv kfold with --folds 10."
+            )
+        return
+    most = train_rows // 2 - (scheme == "time")
+    if scheme == "stratified":
+        largest = max(summary.classes.values(), default=summary.rows // 4)
+        most = min(most, int(largest * analysis.train_size))
+    if analysis.folds > most:
+        cure = f"use --folds {most} or fewer, --cv loo" if most > 1 else "use --cv loo"
+        raise InputError(
+            f"{train_rows} training rows are too few for {analysis.folds} folds; {cure} or --brief."
+        )

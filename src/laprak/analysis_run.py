@@ -1,10 +1,10 @@
 """From settings and a data file to executed notebooks and their results."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from laprak import preflight
 from laprak.configuration import data_path, example_names
@@ -21,6 +21,7 @@ from laprak.results import DataSummary
 from laprak.settings import Settings
 
 SWEPT = "nbagg"
+CLEAN_CSV = "clean.csv"
 KERNEL_SETUP = "laprak.notebook.display"
 PRELOADED = (KERNEL_SETUP, "laprak.analysis.bagging", "matplotlib.backends.backend_svg")
 
@@ -65,7 +66,9 @@ class AnalysisRun:
             self.checksum = hash_file(self.data_file)
             self.dataset = self._read_data()
             self.summary = DataSummary.model_validate(self.dataset.notes["summary"])
-            preflight.check_validation(self.summary, self.dataset.notes["train_rows"], self.settings)
+            preflight.check_validation(
+                self.summary, self.dataset.notes["train_rows"], self.settings
+            )
             self.steps = self._plan()
             self._leave = stack.pop_all()
         return self
@@ -93,7 +96,11 @@ class AnalysisRun:
         folder = self.cache.scratch()
         save_object(folder, "dataset", dataset)
         summary = dataset.summary.model_dump(mode="json")
-        return self.cache.store(key, folder, summary=summary, train_rows=train_rows)
+        levels = {}
+        if analysis.protocol == "r":
+            (folder / CLEAN_CSV).write_bytes(dataset.as_csv().encode())
+            levels = dataset.levels
+        return self.cache.store(key, folder, summary=summary, train_rows=train_rows, levels=levels)
 
     def _plan(self) -> list[Step]:
         analysis, facts = self.settings.analysis, run_facts(self.settings, self.summary)
@@ -123,16 +130,3 @@ def _existing_data(settings: Settings, workspace: Path) -> Path:
             + suggestion(path.name, example_names() + sorted(beside))
         )
     return path
-
-
-def gather_results(finished: Sequence[Finished]) -> dict[str, Any]:
-    """What the notebooks recorded, as one document; per-nbagg values go under `models`."""
-    results: dict[str, Any] = {"schema_version": 1}
-    models: dict[int, dict[str, Any]] = {}
-    for done in finished:
-        if done.step.value is None:
-            results |= done.results
-        else:
-            models.setdefault(done.step.value, {SWEPT: done.step.value}).update(done.results)
-            results["models"] = list(models.values())
-    return results

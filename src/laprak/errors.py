@@ -1,5 +1,7 @@
 """Failures that reach the user as one message and an exit status."""
 
+import errno
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -26,3 +28,16 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
         return f"did you mean {by_folded[nearest[0]]!r}?"
     return f"choose from {listed(by_folded.values())}." if by_folded else "there are none."
+
+
+def report_failure(error: LaprakError | OSError) -> int:
+    """Prints the message, and returns the exit status."""
+    if isinstance(error, LaprakError):
+        print(f"laprak: {error}", file=sys.stderr)
+        return error.exit_status
+    cure = (
+        "free some space" if error.errno == errno.ENOSPC else "close it, or check its permissions,"
+    )
+    where = f"{error.filename}: " if error.filename else ""
+    print(f"laprak: {where}{error.strerror or error}; {cure} and run again.", file=sys.stderr)
+    return 1 if error.errno == errno.ENOSPC else 2

@@ -31,7 +31,9 @@ def check_options(settings: Settings) -> None:
     if analysis.protocol == "r" and time_column:
         raise InputError("The R module splits at random; remove --time-column or --protocol r.")
     if analysis.protocol == "r" and analysis.nbagg[0] == 1:
-        raise InputError("With --protocol r, --nbagg must be at least 2: ipred bags no single tree.")
+        raise InputError(
+            "With --protocol r, --nbagg must be at least 2: ipred bags no single tree."
+        )
 
 
 def check_split(dataset: "Dataset", settings: Settings) -> int:
@@ -68,8 +70,12 @@ def check_split(dataset: "Dataset", settings: Settings) -> int:
 
 def _check_r_protocol(summary: DataSummary, settings: Settings) -> None:
     if summary.task == "regression":
-        raise InputError("--protocol r covers classes only; use --protocol standard for regression.")
-    nominal = {n: count for n, count in summary.levels.items() if summary.predictors[n] == "nominal"}
+        raise InputError(
+            "--protocol r covers classes only; use --protocol standard for regression."
+        )
+    nominal = {
+        n: count for n, count in summary.levels.items() if summary.predictors[n] == "nominal"
+    }
     crowded = [name for name, count in nominal.items() if count > MOST_SUBSET_LEVELS]
     if crowded and summary.task == "multiclass":
         raise InputError(

@@ -201,4 +201,6 @@ class Bagging(BaseEstimator):
 def best_nbagg(models: dict[int, Bagging]) -> int:
     """The lowest OOB error, and the smallest ensemble on a tie."""
     errors = {nbagg: model.oob_error_ for nbagg, model in models.items()}
-    return min(errors, key=lambda nbagg: (np.inf if errors[nbagg] is None else errors[nbagg], nbagg))
+    return min(
+        errors, key=lambda nbagg: (np.inf if errors[nbagg] is None else errors[nbagg], nbagg)
+    )

@@ -76,7 +76,9 @@ def leakage(X: pd.DataFrame, y: pd.Series, seed: int) -> Check:
     order = stratified_order(y, seed)
     parts = np.empty(len(y), dtype=int)
     parts[order[np.argsort(strata(y)[order], kind="stable")]] = np.arange(len(y)) % 3
-    skills = pd.Series({name: _skill_alone(X[name], y, parts) for name in X if X[name].nunique() > 1})
+    skills = pd.Series(
+        {name: _skill_alone(X[name], y, parts) for name in X if X[name].nunique() > 1}
+    )
     if skills.empty:
         return _not_applicable("leakage")
     skills = skills.sort_values(ascending=False, kind="stable")
@@ -98,7 +100,9 @@ def repeated_records(X: pd.DataFrame, y: pd.Series, train_rows: pd.Index) -> Che
         groups = strata(y)
         for _, column in [*X.items(), (y.name, y)]:
             pairs = pd.factorize(column, use_na_sentinel=False)[0] * (groups.max() + 1) + groups
-            expected += np.log(np.bincount(pairs)[pairs[twins]] / np.bincount(groups)[groups[twins]])
+            expected += np.log(
+                np.bincount(pairs)[pairs[twins]] / np.bincount(groups)[groups[twins]]
+            )
     count = int((expected < np.log(CHANCE_TWINS)).sum())
     limit = max(2, int(np.ceil(REPEATED_SHARE * (~is_train).sum())))
     return _check("repeated_records", count >= limit, value=count, limit=limit)
@@ -111,7 +115,10 @@ def few_test_positives(y_test: pd.Series, positive: str | None) -> Check:
     counts = y_test.value_counts()
     count = counts.min() if positive is None else counts[positive]
     return _check(
-        "few_test_positives", count < FEWEST_TEST_POSITIVES, value=count, limit=FEWEST_TEST_POSITIVES
+        "few_test_positives",
+        count < FEWEST_TEST_POSITIVES,
+        value=count,
+        limit=FEWEST_TEST_POSITIVES,
     )
 
 

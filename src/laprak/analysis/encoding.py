@@ -55,9 +55,7 @@ class Encoder(TransformerMixin, BaseEstimator):
                 self.pooled_ += [name] if len(levels) > MOST_INDICATORS else []
             elif scale := _rescaling(as_floats(column)):
                 self.scales_[name] = scale
-        self.sources_ = [
-            name for name in X for _ in range(max(len(self.levels_.get(name, ())), 1))
-        ]
+        self.sources_ = [name for name in X for _ in range(max(len(self.levels_.get(name, ())), 1))]
         return self
 
     def transform(self, X: pd.DataFrame) -> Matrix:

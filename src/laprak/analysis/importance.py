@@ -17,9 +17,7 @@ FEWEST_ROWS, MOST_ROWS = 200, 2_000
 WORK = 20_000_000
 
 
-def permutation_importance(
-    model: Bagging, X: pd.DataFrame, y: pd.Series, seed: int
-) -> Importance:
+def permutation_importance(model: Bagging, X: pd.DataFrame, y: pd.Series, seed: int) -> Importance:
     """The fall in AUC, or the rise in RMSE; in error, where the rows hold only one class."""
     measure: Literal["auc", "rmse", "error"] = "rmse"
     if is_classes(y):

@@ -103,7 +103,9 @@ class MiceImputer(TransformerMixin, BaseEstimator):
         present = values[~np.isnan(values)]
         if is_nominal(column) or not len(present):
             return 0.0
-        return float(np.quantile(present, 0.5, method="lower" if column.dtype == "category" else "linear"))
+        return float(
+            np.quantile(present, 0.5, method="lower" if column.dtype == "category" else "linear")
+        )
 
     def _like(self, column: pd.Series, values: Floats) -> pd.Series:
         if not pd.api.types.is_numeric_dtype(column):

@@ -63,7 +63,9 @@ class Kernel(ImputationKernel):
     ) -> pd.Series:
         luck = random_state.uniform(size=len(bachelor_preds))
         wanted = bachelor_preds.to_numpy()[:, 0]
-        return candidate_values.iloc[_donors(candidate_preds[:, 0], wanted, luck, mean_match_candidates)]
+        return candidate_values.iloc[
+            _donors(candidate_preds[:, 0], wanted, luck, mean_match_candidates)
+        ]
 
     def draw(self, frame: pd.DataFrame, row_seeds: NDArray[np.uint64]) -> Floats:
         """Data sets by rows by columns, categories as codes.
@@ -73,7 +75,9 @@ class Kernel(ImputationKernel):
         """
         at = {name: position for position, name in enumerate(frame)}
         start = np.column_stack([as_floats(frame[name]) for name in frame])
-        gaps = {name: np.flatnonzero(np.isnan(start[:, at[name]])) for name in self.imputation_order}
+        gaps = {
+            name: np.flatnonzero(np.isnan(start[:, at[name]])) for name in self.imputation_order
+        }
         gaps = {name: rows for name, rows in gaps.items() if len(rows)}
         state = row_seeds.copy()
 

@@ -32,7 +32,10 @@ def line_styles(curves: dict[int, dict[str, Any]]) -> Iterator[tuple[int, str, d
     """A dash for each nbagg, and a colour for each class, or for each nbagg if there is one."""
     for at, (nbagg, by_class) in enumerate(reversed(curves.items())):
         for colour, label in enumerate(by_class):
-            style = {"color": f"C{colour if len(by_class) > 1 else at}", "linestyle": DASHES[at % 6]}
+            style = {
+                "color": f"C{colour if len(by_class) > 1 else at}",
+                "linestyle": DASHES[at % 6],
+            }
             yield nbagg, label, style
 
 

@@ -27,7 +27,9 @@ class PolyregImputer(BaseEstimator):
         stream = RStream(self.random_state)
         values = {name: as_floats(frame[name]) for name in frame}
         empty = {name: np.isnan(v) for name, v in values.items() if np.isnan(v).any()}
-        sets = [values | {name: values[name].copy() for name in empty} for _ in range(self.datasets)]
+        sets = [
+            values | {name: values[name].copy() for name in empty} for _ in range(self.datasets)
+        ]
         for name, gaps in empty.items():
             observed = values[name][~gaps]
             for completed in sets:
@@ -81,7 +83,9 @@ def _contrasts(column: pd.Series) -> Floats:
 def _design(frame: pd.DataFrame, values: dict[str, Floats], target: str) -> Floats:
     return np.column_stack(
         [
-            _contrasts(frame[name])[column.astype(int)] if frame[name].dtype == "category" else column
+            _contrasts(frame[name])[column.astype(int)]
+            if frame[name].dtype == "category"
+            else column
             for name, column in values.items()
             if name != target
         ]

@@ -76,7 +76,10 @@ class Column:
             example = (self.text[first], labels.number_label(values[first]))
             changes.append(
                 Change(
-                    code="number_format", column=self.name, count=len(converted), examples=(example,)
+                    code="number_format",
+                    column=self.name,
+                    count=len(converted),
+                    examples=(example,),
                 )
             )
         return values.reindex(self.cells.text.index), changes

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from laprak.results import DataSummary, Kind, Task
+from laprak.spreadsheet_text import csv_text
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,15 @@ class Dataset:
         frame = pd.concat([X, y], axis=1)
         in_file = [name for name in self.summary.columns if name in frame]
         return frame[list(dict.fromkeys([*in_file, *frame]))]
+
+    @property
+    def levels(self) -> dict[str, list[str]]:
+        frame = self.in_file_order(self.X, self.y).select_dtypes("category")
+        return {name: list(column.cat.categories) for name, column in frame.items()}
+
+    def as_csv(self) -> str:
+        frame = self.in_file_order(self.X, self.y).astype(object)
+        return csv_text([frame.columns, *frame.where(frame.notna(), None).to_numpy()])
 
     def summary_of(self, X: pd.DataFrame, y: pd.Series) -> DataSummary:
         """The summary after a notebook has added or removed rows or predictors."""

@@ -15,7 +15,9 @@ MONTHS = {
     for number, name in get_month_names(width, locale=locale).items()
 } | {"agt": 8}
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
-_CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|wib|wita|wit|gmt\S*|[-+]\S+))?"
+_CLOCK = (
+    r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|wib|wita|wit|gmt\S*|[-+]\S+))?"
+)
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-\d\d|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?|\d\d?\.\d\d?\.\d{4}"
     rf"|(?:\d\d?[- ])?(?:{_MONTH})[- ]\d\d(?:\d\d)?|(?:{_MONTH}) \d\d?, \d{{4}}"

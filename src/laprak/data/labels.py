@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pandas as pd
 
-from laprak.data.layout import tidy
+from laprak.data.names import tidy
 from laprak.errors import InputError, listed
 from laprak.results import Change
 

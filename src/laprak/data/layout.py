@@ -1,14 +1,14 @@
 """Finds the table in a grid: its header, its body, and what stands around them."""
 
 import re
-import unicodedata
 from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from laprak.data.grid import Cells, Grid, check_size
-from laprak.errors import InputError, suggestion
+from laprak.data.names import INVISIBLE, tidy
+from laprak.errors import InputError
 from laprak.results import Change
 
 HEADER_SEARCH_ROWS = 30
@@ -20,23 +20,6 @@ SUMMARY_LABEL = re.compile(
 )
 NOTE_LABEL = re.compile(r"(sumber|source|catatan|note|keterangan|ket)s?\b|[*#]", re.IGNORECASE)
 NUMBER_LIKE = re.compile(r"[-+]?[\d.,]+")
-INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\x1a\x00"
-
-
-def tidy(text: str) -> str:
-    """One space between words, and one spelling for each accented letter."""
-    visible = re.sub(f"[{INVISIBLE}\x01-\x08\x0e-\x1b\x7f]", "", text)
-    return " ".join(unicodedata.normalize("NFC", visible).split())
-
-
-def find_name(asked: str, names: list[str], what: str = "column") -> str:
-    """The name as the data spell it, whatever the letter case or spacing asked for."""
-    if asked in names:
-        return asked
-    for name in names:
-        if name.casefold() == tidy(asked).casefold():
-            return name
-    raise InputError(f"There is no {what} {asked!r}; {suggestion(asked, names)}")
 
 
 def find_table(grid: Grid, target: str | None) -> tuple[dict[str, Cells], list[Change]]:
@@ -80,7 +63,9 @@ def _row(columns: list[Cells], at: int) -> list[str]:
 def _header_row(columns: list[Cells], filled: NDArray[np.bool_], target: str | None) -> int:
     counts = filled[:, : 10 * HEADER_SEARCH_ROWS].sum(axis=0)
     wide = [
-        at for at, count in enumerate(counts[:HEADER_SEARCH_ROWS]) if count > 0.5 * np.median(counts)
+        at
+        for at, count in enumerate(counts[:HEADER_SEARCH_ROWS])
+        if count > 0.5 * np.median(counts)
     ]
     wanted = tidy(target or "").casefold()
     naming_target = [

@@ -9,7 +9,8 @@ from laprak.data.columns import Column
 from laprak.data.dataset import Dataset, class_counts, table_facts
 from laprak.data.files import read_grid
 from laprak.data.grid import name_cells
-from laprak.data.layout import find_name, find_table
+from laprak.data.layout import find_table
+from laprak.data.names import find_name
 from laprak.data.roles import why_not_a_predictor
 from laprak.errors import InputError, listed
 from laprak.limits import MAX_CLASSES
@@ -76,7 +77,9 @@ def read_dataset(path: Path, options: DataOptions) -> Dataset:
 
 def _with_real_names(options: DataOptions, names: list[str]) -> DataOptions:
     if options.target is None:
-        raise InputError(f"Name the column to predict with --target; there are {listed(names, 20)}.")
+        raise InputError(
+            f"Name the column to predict with --target; there are {listed(names, 20)}."
+        )
     target = find_name(options.target, names)
     lists = {
         key: tuple(find_name(name, names) for name in getattr(options, key))

@@ -35,6 +35,8 @@ def versions() -> dict[str, str]:
 
 def fingerprint() -> str:
     """Changes with laprak's source and with the version of any installed package."""
-    sources = {p.relative_to(PACKAGE).as_posix(): hash_file(p) for p in sorted(PACKAGE.rglob("*.py"))}
+    sources = {
+        p.relative_to(PACKAGE).as_posix(): hash_file(p) for p in sorted(PACKAGE.rglob("*.py"))
+    }
     installed = {info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")}
     return hash_values(sys.version, versions(), sorted(installed), sources)

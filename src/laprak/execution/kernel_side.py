@@ -55,7 +55,8 @@ class _Notebook:
         import sklearn
 
         pandas_options = {
-            name: pd._config.config._get_root(name) for name in pd._config.config._registered_options
+            name: pd._config.config._get_root(name)
+            for name in pd._config.config._registered_options
         }
         for holder, key in pandas_options.values():
             self.undo.callback(holder.__setitem__, key, holder[key])

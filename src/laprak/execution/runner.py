@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -42,6 +43,7 @@ class Finished:
     def side_files(self) -> list[str]:
         return [name for name, state in self.entry.notes["side_files"].items() if state]
 
+    @cached_property
     def executed(self) -> dict[str, Any]:
         """Today's notebook with the stored outputs, so that edits to its prose need no run."""
         stored = json.loads((self.entry.folder / OUTPUTS_FILE).read_bytes())

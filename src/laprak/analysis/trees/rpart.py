@@ -67,7 +67,9 @@ class RpartTree:
         if rule is None:
             return leaf
         goes_left = rule.sides(self.data.values[rule.column, rows]) == LEFT
-        left, right = (self._grow(rows[part], priors, depth + 1) for part in (goes_left, ~goes_left))
+        left, right = (
+            self._grow(rows[part], priors, depth + 1) for part in (goes_left, ~goes_left)
+        )
         errors = left.errors + right.errors
         if errors >= leaf.errors:
             return leaf

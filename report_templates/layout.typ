@@ -1,0 +1,174 @@
+// Pages, headings and numbering. Each rule serves the PDF ("paged") and the HTML.
+
+#let settings = json("settings.json")
+#let words = settings.words
+#let size = settings.font_size * 1pt
+// Word's single spacing is 1.15 times the size of Times; this makes the two formats' pages agree.
+#let leading(spacing) = (1.15 * spacing - 1) * 1em
+#let gap = leading(settings.line_spacing)
+
+#let either(paged, web) = context if target() == "paged" { paged } else { web() }
+
+#let in-indonesian(body) = {
+  show "et al.": words.et_al
+  show "n.d.": words.no_date
+  body
+}
+
+#let paged-rules(body) = {
+  set page(
+    paper: "a4",
+    margin: (
+      top: settings.margin_top * 1cm,
+      left: settings.margin_left * 1cm,
+      bottom: settings.margin_bottom * 1cm,
+      right: settings.margin_right * 1cm,
+    ),
+    numbering: "i",
+  )
+  set text(font: settings.fonts, size: size, top-edge: 0.8em, bottom-edge: -0.2em, hyphenate: false)
+  set par(
+    justify: true,
+    leading: gap,
+    spacing: gap,
+    first-line-indent: (amount: settings.indent * 1cm, all: true),
+  )
+  set enum(body-indent: 0.7em, spacing: gap, numbering: "1.a.")
+  show enum: set par(first-line-indent: 0pt)
+  show heading: set text(size: size, weight: "bold")
+  show heading: set par(justify: false)
+  show heading: set block(above: gap + 1em, below: gap, sticky: true)
+  show heading.where(level: 1): it => {
+    pagebreak(weak: true)
+    set par(first-line-indent: 0pt)
+    block(width: 100%, below: gap + 1em, align(center, {
+      if it.numbering != none { counter(heading).display(it.numbering) + linebreak() }
+      it.body
+    }))
+  }
+  show math.equation: set text(font: "TeX Gyre Termes Math")
+  show math.equation.where(block: true): set block(spacing: gap + 0.3em)
+  show figure: set block(spacing: gap + 0.6em)
+  show figure: set par(justify: false, first-line-indent: 0pt, leading: leading(1))
+  show figure.caption: it => block(width: 100%, sticky: it.kind == table, spacing: 0pt, {
+    set text(size: size - 1pt)
+    align(if settings.caption_align == "left" { left } else { center }, it)
+  })
+  show outline: set par(first-line-indent: 0pt, justify: false, leading: leading(1))
+  show outline.entry: set block(above: leading(1.3))
+  show bibliography: set par(first-line-indent: 0pt, leading: leading(1), spacing: 1em, justify: false)
+  body
+}
+
+#let web-rules(body) = {
+  // The export drops these, and an equation's number.
+  show math.overline: it => math.macron(it.body)
+  show math.equation.where(block: true): it => html.div(class: "equation", {
+    it
+    html.span(class: "number", counter(math.equation).display(it.numbering))
+  })
+  body
+}
+
+#let report(body) = {
+  set document(title: settings.title, author: settings.authors, date: none)
+  set text(lang: "id")
+  set heading(supplement: words.section)
+  set figure(gap: 0.7em)
+  set figure.caption(separator: [ ])
+  set math.equation(supplement: words.equation, numbering: "(1)")
+  show figure.where(kind: table): set figure.caption(position: top)
+  show cite: it => in-indonesian({
+    show "&": words.and
+    it
+  })
+  context if target() == "paged" { paged-rules(body) } else { web-rules(body) }
+}
+
+#let contents() = {
+  let lists = (
+    (words.contents, heading.where(outlined: true).and(selector.or(heading.where(level: 1), heading.where(level: 2)))),
+    (words.tables, figure.where(kind: table)),
+    (words.figures, figure.where(kind: image)),
+  )
+  for (title, target) in lists {
+    either(
+      {
+        heading(title)
+        show outline.entry: it => {
+          let is-chapter = it.element.func() == heading and it.level == 1
+          set text(weight: "bold") if is-chapter
+          if not is-chapter { return it }
+          block(above: leading(1.6), link(it.element.location(), {
+            if it.prefix() != none { it.prefix() + [ ] }
+            it.inner()
+          }))
+        }
+        outline(title: none, target: target, indent: level => level * 1.2em)
+      },
+      () => html.div(class: if title == words.contents { "list contents" } else { "list" }, {
+        heading(title)
+        outline(title: none, target: target)
+      }),
+    )
+  }
+  // For the contents fields of the Word file.
+  context [#metadata(lists.map(list => query(list.at(1)).map(entry => {
+    let place = entry.location()
+    if target() == "paged" { numbering(place.page-numbering(), ..counter(page).at(place)) }
+  })).flatten()) <page-numbers>]
+}
+
+#let main-matter(body) = either(
+  {
+    let opens-chapter() = query(heading.where(level: 1)).any(it => it.location().page() == here().page())
+    set page(
+      numbering: "1",
+      header: context if not opens-chapter() { align(right, counter(page).display()) },
+      footer: context if opens-chapter() { align(center, counter(page).display()) },
+    )
+    counter(page).update(1)
+    body
+  },
+  () => html.main(body),
+)
+
+#let numbered-under(prefix, body) = {
+  let by-chapter = settings.caption_numbers == "chapter"
+  counter(math.equation).update(0)
+  if by-chapter {
+    counter(figure.where(kind: table)).update(0)
+    counter(figure.where(kind: image)).update(0)
+  }
+  set math.equation(numbering: n => "(" + prefix + "." + str(n) + ")")
+  set figure(numbering: n => if by-chapter { prefix + "." } + str(n))
+  body
+}
+
+#let chapter(number, title, body) = {
+  set heading(numbering: (..levels) => if levels.pos().len() == 1 {
+    words.chapter + " " + numbering("I", ..levels)
+  } else {
+    numbering("1.1", ..levels)
+  })
+  heading(title)
+  numbered-under(str(number), body)
+}
+
+#let references(files) = {
+  heading(numbering: none, words.references)
+  show: in-indonesian
+  show regex("\d+(st|nd|rd|th) ed\."): it => words.edition + it.text.find(regex("\d+"))
+  show "(pp. ": "(" + words.pages + " "
+  show ", pp. ": ", " + words.pages + " "
+  bibliography(files, title: none, style: "apa")
+}
+
+#let appendix(title, body) = {
+  heading(numbering: none, title)
+  set heading(supplement: none, numbering: (..levels) => if levels.pos().len() == 2 {
+    words.appendix + " " + str(levels.pos().last()) + "."
+  })
+  counter(heading).update((9, 0))
+  numbered-under("L", body)
+}

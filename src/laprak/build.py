@@ -1,0 +1,64 @@
+"""One whole run: data, notebooks, report, output folder."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from laprak.analysis_run import AnalysisRun, RunOptions
+from laprak.errors import InputError
+from laprak.execution.environment import versions
+from laprak.execution.kernel import CellError
+from laprak.resources import NOTEBOOKS, OWN_WORDS, TEMPLATES
+from laprak.settings import Settings
+
+
+def output_folder(settings: Settings, workspace: Path) -> Path:
+    folder = (workspace / settings.output.folder.expanduser()).resolve()
+    sources = [(workspace / name).resolve() for name in (NOTEBOOKS, TEMPLATES, OWN_WORDS)]
+    if folder / NOTEBOOKS in sources or any(map(folder.is_relative_to, sources)):
+        raise InputError(
+            "--output would mix results with the workspace's own files; name a new folder."
+        )
+    if any(path.is_file() for path in (folder, *folder.parents)):
+        raise InputError(f"--output {settings.output.folder} is a file; name a folder.")
+    return folder
+
+
+def build(settings: Settings, workspace: Path, options: RunOptions = RunOptions()) -> list[Path]:  # noqa: B008
+    """Returns the reports that it wrote."""
+    workspace = workspace.resolve()
+    folder = output_folder(settings, workspace)
+    with AnalysisRun(settings, workspace, options) as run:
+        # Imported only now, while the kernel starts.
+        from laprak.outcome import gather
+        from laprak.publish import publish
+        from laprak.record import as_json, reproducing_command, run_record
+        from laprak.report.template_values import check_context
+        from laprak.report_files import ReportFiles, notebook_json
+        from laprak.terminal import Terminal
+
+        check_context(settings.data, run.summary)
+        terminal, helper, finished = Terminal(), ThreadPoolExecutor(1), []
+        terminal.data(run.summary, run.data_file)
+        try:
+            report = ReportFiles(run, workspace, helper)
+            with terminal.progress(len(run.steps)) as progress:
+                for done in run.execute(progress.watch):
+                    finished.append(done)
+                    progress.finished(done)
+                    report.add_notebook(done)
+                progress.describe("Typesetting")
+                outcome, command, used = gather(finished), reproducing_command(settings), versions()
+                files, document = report.make(outcome, command, used)
+        except CellError as error:
+            name = f"notebooks/{run.steps[len(finished)].name}.failed.ipynb"
+            publish(folder, {name: notebook_json(error.executed)}, terminal.say, only_add=True)
+            raise CellError(f"{error}\nThe executed notebook is {folder / name}", {}) from None
+        finally:
+            helper.shutdown(cancel_futures=True)
+        files["results.json"] = as_json(outcome.recorded)
+        publish(folder, files | run_record(run, finished, command, used), terminal.say)
+    reports = [folder / f"laporan.{format_}" for format_ in settings.output.formats]
+    terminal.closing(
+        outcome.results, settings, document.unused_files, [*reports, folder / "results.json"]
+    )
+    return reports

@@ -1,0 +1,24 @@
+"""Names of columns and classes, as typed in a file or an option."""
+
+import re
+import unicodedata
+
+from laprak.errors import InputError, suggestion
+
+INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\x1a\x00"
+
+
+def tidy(text: str) -> str:
+    """One space between words, and one spelling for each accented letter."""
+    visible = re.sub(f"[{INVISIBLE}\x01-\x08\x0e-\x1b\x7f]", "", text)
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def find_name(asked: str, names: list[str], what: str = "column") -> str:
+    """The name as the data spell it, whatever the letter case or spacing asked for."""
+    if asked in names:
+        return asked
+    for name in names:
+        if name.casefold() == tidy(asked).casefold():
+            return name
+    raise InputError(f"There is no {what} {asked!r}; {suggestion(asked, names)}")

@@ -1,0 +1,224 @@
+"""What executed notebooks show, as the sections of BAB IV."""
+
+import base64
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from laprak.execution.plan import CELL_OPTION, tags
+from laprak.report.source import Origin
+from laprak.results import TABLE_MIME, Cell, Table
+
+Runs = dict[int | None, dict[str, Any]]
+
+IMAGE_TYPES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg"}
+TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|^.*\r(?!\n)", re.MULTILINE)
+HEADING = re.compile(r"\A\s*#{1,6}[ \t]+(.+)\n?")
+
+
+@dataclass(frozen=True)
+class Executed:
+    """One notebook's runs by nbagg, under None if it runs once."""
+
+    path: Path
+    runs: Runs
+
+
+@dataclass(frozen=True)
+class Picture:
+    content: bytes
+    suffix: str
+
+
+@dataclass(frozen=True)
+class Shown:
+    """`kind` is markdown, code or text for a str; else it is a table or a figure."""
+
+    kind: str
+    content: str | Table | Picture
+    origin: Origin
+    # The label, which also names the exported file.
+    name: str = ""
+    caption: str = ""
+    nbagg: int | None = None
+    is_labelled: bool = False
+
+
+@dataclass
+class CellView:
+    label: str | None
+    shown: list[Shown]
+
+
+@dataclass
+class Section:
+    id: str
+    title: str
+    origin: Origin
+    cells: list[CellView] = field(default_factory=list)
+
+    @property
+    def shown(self) -> list[Shown]:
+        return [item for cell in self.cells for item in cell.shown]
+
+
+def collect_sections(notebooks: Sequence[Executed]) -> list[Section]:
+    """A section starts with each notebook, and at each cell tagged `section:NAME`."""
+    sections: list[Section] = []
+    names: set[str] = set()
+    for notebook in notebooks:
+        stem = re.sub(r"^\d+[\W_]*", "", notebook.path.stem) or notebook.path.stem
+        started = False
+        for number, cells in _aligned_cells(notebook.runs):
+            cell = next(iter(cells.values()))
+            origin = Origin(
+                f"{notebook.path.name}, cell {number}",
+                cell["source"],
+                (notebook.path.parent, notebook.path.parent.parent),
+                cell.get("attachments", {}),
+                in_notebook=True,
+            )
+            named = next((t[8:] for t in tags(cell) if t.startswith("section:")), None)
+            if "remove-cell" in tags(cell) and not named:
+                continue
+            source = cell["source"]
+            if named or not started:
+                heading = HEADING.match(source) if cell["cell_type"] == "markdown" else None
+                title = heading[1] if heading else stem.replace("_", " ").title()
+                source = source[heading.end() :] if heading else source
+                continues = "remove-cell" in tags(cell) and sections and sections[-1].id == named
+                if not continues:
+                    wanted = named if named and f"sec-{named}" not in names else stem
+                    id_ = _unused("sec-" + re.sub(r"\W", "_", wanted), names)[4:]
+                    sections.append(Section(id_, title, origin))
+                started = True
+            if "remove-cell" in tags(cell) or cell["cell_type"] == "raw":
+                continue
+            if cell["cell_type"] == "markdown":
+                view = CellView(None, [Shown("markdown", source, origin)])
+            else:
+                view = _code_cell(cells, origin, sections[-1].id, names)
+            sections[-1].cells.append(view)
+    return sections
+
+
+def _unused(name: str, names: set[str]) -> str:
+    """A copied cell or notebook brings its labels along."""
+    free, count = name, 1
+    while free in names:
+        count += 1
+        free = f"{name}-{count}"
+    names.add(free)
+    return free
+
+
+def _aligned_cells(runs: Runs) -> Iterator[tuple[int, Runs]]:
+    """Each cell's number as Jupyter shows it, and that cell in every run."""
+    own = [
+        [cell for cell in run["cells"] if "injected-parameters" not in tags(cell)]
+        for run in runs.values()
+    ]
+    for number, cells in enumerate(zip(*own, strict=True), start=1):
+        if "parameters" not in tags(cells[0]):
+            yield number, dict(zip(runs, cells, strict=True))
+
+
+def _code_cell(cells: Runs, origin: Origin, section: str, names: set[str]) -> CellView:
+    cell = next(iter(cells.values()))
+    options = {key: value.strip() for key, value in CELL_OPTION.findall(cell["source"])}
+    source, label = CELL_OPTION.sub("", cell["source"]).strip("\n"), options.get("label")
+    shown = [Shown("code", source, origin)] if source and "remove-input" not in tags(cell) else []
+    if "remove-output" in tags(cell):
+        return CellView(label, shown)
+    outputs = {nbagg: _outputs(one, origin) for nbagg, one in cells.items()}
+    for item in _merge_runs(outputs, options.get("absent")):
+        if item.kind in ("table", "figure"):
+            prefix = "tbl-" if item.kind == "table" else "fig-"
+            name = label if label and label.startswith(prefix) else prefix + section + "-1"
+            name = re.sub(r"[^\w-]", "_", name)
+            name = _unused(name if item.nbagg is None else f"{name}-{item.nbagg}", names)
+            caption = options.get("caption") or options.get(prefix + "cap", "")
+            item = replace(item, name=name, caption=caption, is_labelled=label is not None)
+        shown.append(item)
+    return CellView(label, shown)
+
+
+def _outputs(cell: dict[str, Any], origin: Origin) -> list[Shown]:
+    found: list[Shown] = []
+    draws = any(IMAGE_TYPES.keys() & out.get("data", {}).keys() for out in cell["outputs"])
+    for output in cell["outputs"]:
+        data, text = output.get("data", {}), ""
+        if image_type := next((kind for kind in IMAGE_TYPES if kind in data), None):
+            raw = data[image_type]
+            content = raw.encode() if image_type.endswith("xml") else base64.b64decode(raw)
+            found.append(Shown("figure", Picture(content, IMAGE_TYPES[image_type]), origin))
+        elif TABLE_MIME in data:
+            table = Table.model_validate(data[TABLE_MIME])
+            if table.rows and len(table.columns) > table.index_columns:
+                found.append(Shown("table", table, origin))
+        elif written := data.get("text/markdown") or data.get("text/latex"):
+            found.append(Shown("markdown", written, origin))
+        elif output.get("name") == "stdout":
+            text = output["text"]
+        # Beside a plot, a cell's value is only the name of a matplotlib object.
+        elif "text/plain" in data and not (draws and output["output_type"] == "execute_result"):
+            text = data["text/plain"] + "\n"
+        if text and found and found[-1].kind == "text":
+            text = f"{found.pop().content}{text}"
+        if text:
+            found.append(Shown("text", TERMINAL_CODES.sub("", text), origin))
+    return found
+
+
+def _merge_runs(outputs: dict[int | None, list[Shown]], absent: str | None) -> list[Shown]:
+    """One output for all nbagg values where they are alike; else each run's in turn."""
+    if None in outputs:
+        return outputs[None]
+    if len({tuple(item.kind for item in run) for run in outputs.values()}) > 1:
+        groups = [{nbagg: item} for nbagg, run in outputs.items() for item in run]
+    else:
+        groups = [
+            dict(zip(outputs, row, strict=True)) for row in zip(*outputs.values(), strict=True)
+        ]
+    merged = []
+    for group in groups:
+        first = next(iter(group.values()))
+        tables = {n: item.content for n, item in group.items() if isinstance(item.content, Table)}
+        if first.kind == "text":
+            texts = {nbagg: str(item.content).rstrip() for nbagg, item in group.items()}
+            gap = "\n" if any("\n" in text for text in texts.values()) else " "
+            lines = [f"[nbagg = {nbagg}]{gap}{text}" for nbagg, text in texts.items()]
+            merged.append(replace(first, content="\n".join(lines)))
+        elif len({table.columns for table in tables.values()}) == 1:
+            merged.append(replace(first, content=_stack(tables, absent)))
+        else:
+            merged += [replace(item, nbagg=nbagg) for nbagg, item in group.items()]
+    return merged
+
+
+def _stack(tables: dict[int | None, Table], absent: str | None) -> Table:
+    """Series side by side; data frames one below another."""
+    first = next(iter(tables.values()))
+    values = {nbagg: {row[:-1]: row[-1] for row in table.rows} for nbagg, table in tables.items()}
+    if first.is_series and all(len(values[n]) == len(table.rows) for n, table in tables.items()):
+        keys = dict.fromkeys(key for run in reversed(values.values()) for key in run)
+        filler: Cell = int(absent) if absent and absent.isdigit() else absent
+        return Table(
+            columns=(*first.columns[:-1], *(f"nbagg = {nbagg}" for nbagg in tables)),
+            rows=tuple((*key, *(run.get(key, filler) for run in values.values())) for key in keys),
+            index_columns=first.index_columns,
+            total_rows=len(keys),
+        )
+    return Table(
+        columns=("nbagg", *first.columns),
+        rows=tuple((nbagg, *row) for nbagg, table in tables.items() for row in table.rows),
+        index_columns=first.index_columns + 1,
+        total_rows=sum(table.total_rows for table in tables.values()),
+    )
+
+
+def tables_of(sections: Sequence[Section]) -> dict[str, Table]:
+    shown = (item for section in sections for item in section.shown)
+    return {item.name: item.content for item in shown if isinstance(item.content, Table)}

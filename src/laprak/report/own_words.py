@@ -1,0 +1,42 @@
+"""The student's Markdown files that replace or extend a section."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from laprak.errors import InputError, suggestion
+from laprak.resources import OWN_WORDS
+from laprak.text_files import read_text
+
+EXTENDS = ".tambahan"
+
+
+@dataclass(frozen=True)
+class OwnWords:
+    """Template names, by section."""
+
+    replacing: dict[str, str]
+    extending: dict[str, str]
+
+    def unused(self, printed: Collection[str]) -> list[str]:
+        files = (*self.replacing.items(), *self.extending.items())
+        return [name for section, name in files if section not in printed]
+
+
+def find_own_words(workspace: Path, sections: Collection[str]) -> OwnWords:
+    found = OwnWords({}, {})
+    for path in sorted((workspace / OWN_WORDS).glob("*")):
+        name = f"{OWN_WORDS}/{path.name}"
+        if path.name.lower().endswith(".md.txt"):
+            raise InputError(f"{name}: Notepad added .txt to this name; rename it to {path.stem}.")
+        skipped = path.name.startswith((".", "_", "~")) or path.name == "README.md"
+        if skipped or path.suffix.lower() != ".md" or not read_text(path).strip():
+            continue
+        stem = path.stem.lower().replace(" ", "_")
+        section = stem.removesuffix(EXTENDS)
+        if section not in sections:
+            raise InputError(
+                f"{name}: there is no section {section!r}; {suggestion(section, sections)}"
+            )
+        (found.extending if stem.endswith(EXTENDS) else found.replacing)[section] = name
+    return found

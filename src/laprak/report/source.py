@@ -1,0 +1,40 @@
+"""Where a piece of the report came from, so that a mistake in it can be pointed at."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from laprak.errors import InputError
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A Markdown file, or one cell of a notebook."""
+
+    name: str
+    text: str = ""
+    # Where its images are looked for.
+    folders: tuple[Path, ...] = ()
+    # Images pasted into a notebook cell: name, then type, then base64.
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict)
+    in_notebook: bool = False
+
+    def error(self, snippet: str, message: str) -> InputError:
+        """Finds the line by its text, since Jinja2 may have added or removed lines before it."""
+        first = snippet.strip().partition("\n")[0]
+        found = re.search(re.escape(first) + r"(?![\w-])", self.text) if first else None
+        line = f", line {self.text.count(chr(10), 0, found.start()) + 1}" if found else ""
+        return InputError(f"{self.name}{line}: {message}")
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, list, table, figure or equation, in Typst."""
+
+    typst: str
+    origin: Origin
+    labels: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    # What the author typed, beside the Typst for it, for parts that only Typst can judge.
+    risks: tuple[tuple[str, str], ...] = ()
+    heading: int = 0

@@ -1,0 +1,128 @@
+"""Fits a table to the page: column widths, and parts where it is too wide for one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from laprak.report import typst_code as code
+from laprak.report.numbers import number
+from laprak.results import Cell, Table
+from laprak.settings import Layout
+
+POINTS_PER_CM = 72 / 2.54
+# Of the table's text, relative to the body's.
+TEXT_SCALE = 0.85
+CELL_PADDING = 9
+LONGEST_WORD = 22
+# A shorter table moves to the next page whole.
+FEWEST_ROWS_TO_BREAK = 13
+
+
+@dataclass(frozen=True)
+class GridCell:
+    plain: str
+    markup: str
+
+    @classmethod
+    def of_text(cls, text: str) -> "GridCell":
+        return cls(text, code.text(text, LONGEST_WORD))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The first row is the header. The first `fixed` columns repeat in every part."""
+
+    rows: Sequence[Sequence[GridCell]]
+    aligns: Sequence[str]
+    fixed: int = 1
+
+
+def grid_of(table: Table, undefined: str, most_rows: int) -> Grid:
+    columns = list(zip(*table.rows[:most_rows], strict=True))
+    texts = [_column_text(column, undefined) for column in columns]
+    for at in range(table.index_columns - 1):
+        # An outer row label is printed once for its group.
+        labels = texts[at]
+        texts[at] = [t if row == 0 or t != labels[row - 1] else "" for row, t in enumerate(labels)]
+    aligns = [
+        "left" if at < table.index_columns or any(isinstance(v, str) for v in column) else "right"
+        for at, column in enumerate(columns)
+    ]
+    rows = [table.columns, *zip(*texts, strict=True)]
+    cells = [[GridCell.of_text(" ".join(text.split())) for text in row] for row in rows]
+    return Grid(cells, aligns, max(table.index_columns, 1))
+
+
+def _column_text(column: Sequence[Cell], undefined: str) -> list[str]:
+    numbers = [value for value in column if type(value) in (int, float)]
+    whole = all(float(value).is_integer() for value in numbers if value is not None)
+
+    def shown(value: Cell) -> str:
+        if value is None or isinstance(value, str | bool):
+            return undefined if value is None else str(value)
+        return number(int(value) if whole else float(value))
+
+    return [shown(value) for value in column]
+
+
+def _text_width(text: str, size: float) -> float:
+    """An estimate for Times, a little generous."""
+    ems = sum(
+        0.3 if letter in " .,:;ijlft()-" else 0.8 if letter in "mw%" or letter.isupper() else 0.51
+        for letter in text
+    )
+    return size * (ems + 0.4 * sum(ord(letter) > 0x2E7F for letter in text))
+
+
+def _column_widths(grid: Grid, layout: Layout) -> tuple[list[float], list[float]]:
+    """The least and the most that each column can use, in points."""
+    size = layout.font_size * TEXT_SCALE * (1 if layout.font == "Times New Roman" else 1.15)
+    least, most = [], []
+    for column in zip(*grid.rows, strict=True):
+        # The header is bold.
+        sized = [
+            (column[0].plain, size * 1.07),
+            *((t, size) for t in {c.plain for c in column[1:]}),
+        ]
+        words = (_text_width(word[:LONGEST_WORD], s) for text, s in sized for word in text.split())
+        least.append(max(words, default=0) + CELL_PADDING)
+        most.append(max(_text_width(text, s) for text, s in sized) + CELL_PADDING)
+    return least, most
+
+
+def _parts(least: list[float], fixed: int, room: float) -> list[list[int]]:
+    fixed = fixed if sum(least[:fixed]) < 0.6 * room and fixed < len(least) else 0
+    free, rest = room - sum(least[:fixed]), range(fixed, len(least))
+    # Parts of even width, rather than a full one and a scrap.
+    total = sum(least[fixed:])
+    even = min(free, total / math.ceil(total / free) + max(least[fixed:]) / 2)
+    parts: list[list[int]] = [[]]
+    for at in rest:
+        if parts[-1] and sum(least[other] for other in parts[-1]) + least[at] > even:
+            parts.append([])
+        parts[-1].append(at)
+    return [[*range(fixed), *part] for part in parts]
+
+
+def table_markup(grid: Grid, caption: str, label: str | None, layout: Layout) -> str:
+    room = layout.text_width * POINTS_PER_CM
+    least, most = _column_widths(grid, layout)
+    parts = []
+    for columns in _parts(least, grid.fixed, room):
+        spare = room - sum(least[at] for at in columns)
+        wanted = {at: min(most[at], room) - least[at] for at in columns}
+        given = min(spare / sum(wanted.values()), 1) if any(wanted.values()) else 0
+        widths = [least[at] + given * wanted[at] for at in columns]
+        air = min((room - sum(widths)) / len(columns), 14)
+        parts.append(
+            {
+                "widths": [round(width + air, 1) for width in widths],
+                "aligns": [grid.aligns[at] for at in columns],
+                "rows": [[code.content(row[at].markup) for at in columns] for row in grid.rows],
+            }
+        )
+    lines = sum(
+        max(math.ceil(len(cell.plain) / 40) for cell in row) or 1 for row in grid.rows
+    ) * len(parts)
+    figure = code.labelled(code.call("data-table", parts, code.content(caption)), label)
+    return code.call("may-break", code.content(figure)) if lines > FEWEST_ROWS_TO_BREAK else figure

@@ -1,0 +1,71 @@
+"""The names that every template, and the student's own words, can use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from laprak.data.names import find_name
+from laprak.errors import InputError
+from laprak.report.notebook_sections import Section
+from laprak.results import DataSummary, Results
+from laprak.settings import DataSettings, Settings
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What the Lampiran says about the run."""
+
+    data_name: str
+    checksum: str
+    command: str
+    versions: dict[str, str]
+    r_script: str | None
+
+
+def check_context(
+    context: DataSettings, data: DataSummary
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The variables' meanings and the classes' names, under the data's own spellings."""
+    try:
+        return (
+            {find_name(name, list(data.columns)): v for name, v in context.variables.items()},
+            {
+                find_name(name, list(data.classes), "class"): v
+                for name, v in context.classes.items()
+            },
+        )
+    except InputError as error:
+        raise InputError(f"laporan.toml, [data.variables] or [data.classes]: {error}") from None
+
+
+def template_values(
+    results: Results, settings: Settings, sections: Sequence[Section], provenance: Provenance
+) -> dict[str, Any]:
+    meanings, class_names = check_context(settings.data, results.data)
+    labels = {item.name for section in sections for item in section.shown}
+    return {
+        "results": results,
+        "data": results.data,
+        "split": results.split,
+        "models": results.models,
+        "best": results.best,
+        "largest": results.models[-1],
+        "nbaggs": [model.nbagg for model in results.models],
+        "n_train": len(results.split.train_rows),
+        "n_test": len(results.split.test_rows),
+        "binary": results.task == "binary",
+        "multiclass": results.task == "multiclass",
+        "regression": results.task == "regression",
+        "protocol_r": settings.analysis.protocol == "r",
+        "validated": results.cross_validation is not None,
+        "checks": {check.code: check for check in results.checks},
+        "found": {check.code for check in results.findings},
+        "has": labels.__contains__,
+        "settings": settings.analysis,
+        "context": settings.data,
+        "meanings": meanings,
+        "class_names": class_names,
+        "cover": settings.cover,
+        "layout": settings.layout,
+        "run": provenance,
+    }

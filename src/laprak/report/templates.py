@@ -1,0 +1,185 @@
+"""Jinja2, set up so that a value always arrives in Markdown as text."""
+
+import datetime
+import re
+import tomllib
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from laprak.errors import InputError, suggestion
+from laprak.report import numbers, wording
+from laprak.report.markdown_parser import CITATIONS
+from laprak.report.source import Origin
+from laprak.text_files import read_text
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def as_text(value: str) -> Markup:
+    """Entities, unlike backslashes, mean the same in a table cell as in a paragraph."""
+    return Markup(_PUNCTUATION.sub(lambda mark: f"&#{ord(mark[0])};", " ".join(value.split())))
+
+
+def with_citations(value: str) -> Markup:
+    """Text from the settings, in which only paragraphs and [@citations] have a meaning."""
+
+    def paragraph(text: str) -> str:
+        parts = re.split(f"({CITATIONS.pattern})", " ".join(text.split()))
+        return "".join(
+            part if at % 2 else " ".join(map(as_text, part.split(" ")))
+            for at, part in enumerate(parts)
+        )
+
+    return Markup("\n\n".join(map(paragraph, re.split(r"\n\s*\n", value.strip()))))
+
+
+class _Loader(jinja2.BaseLoader):
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.folders = folders
+
+    def find(self, name: str) -> Path | None:
+        return next((path for f in self.folders if (path := f / name).is_file()), None)
+
+    def get_source(self, _: jinja2.Environment, template: str) -> tuple[str, str, None]:
+        if (path := self.find(template)) is None:
+            raise jinja2.TemplateNotFound(template)
+        return "\n".join(map(_keep_line_end, read_text(path).splitlines())), str(path), None
+
+
+def _keep_line_end(line: str) -> str:
+    """A line of tags alone leaves no trace; a line of prose that ends in a tag still ends."""
+    is_prose = re.sub(r"\{%.*?%\}", "", line).strip()
+    return re.sub(r"(?<![-+])%\}$", "+%}", line) if is_prose else line
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Compiling the templates takes far longer than filling them in."""
+
+    def __init__(self, stored: dict[str, bytes]) -> None:
+        self.stored = stored
+
+    def load_bytecode(self, bucket: Any) -> None:
+        bucket.bytecode_from_string(self.stored.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Any) -> None:
+        self.stored[bucket.key] = bucket.bytecode_to_string()
+
+
+class Templates:
+    def __init__(
+        self, folders: Sequence[Path], workspace: Path, compiled: dict[str, bytes]
+    ) -> None:
+        """`compiled` is filled as templates are compiled, and can be kept for the next run."""
+        self.workspace, self._loader = workspace, _Loader([*folders, workspace])
+        self.words = self.read_toml("istilah.toml")
+        self._environment = environment = jinja2.Environment(
+            loader=self._loader,
+            bytecode_cache=_Compiled(compiled),
+            # On, so that what macros return counts as Markdown; `finalize` does the escaping.
+            autoescape=True,
+            finalize=self.show,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            # {# would swallow Pandoc's {#label}.
+            comment_start_string="<!--",
+            comment_end_string="-->",
+        )
+        environment.globals |= {function.__name__: function for function in wording.FOR_TEMPLATES}
+        environment.filters |= {
+            "number": self._if_defined(numbers.number),
+            "percent": self._if_defined(numbers.percent),
+            "short": self._if_defined(numbers.short),
+            "series": self._series,
+            "each": lambda values, macro: [macro(value) for value in values],
+            "with_citations": with_citations,
+            "xml": Markup.escape,
+        }
+
+    def show(self, value: object) -> Markup:
+        if isinstance(value, Markup):
+            return value
+        if value is None:
+            return as_text(self.words["undefined"])
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return Markup(numbers.number(value))
+        return as_text(numbers.long_date(value) if isinstance(value, datetime.date) else str(value))
+
+    def _if_defined(self, format_: Callable[..., str]) -> Callable[..., Markup]:
+        return lambda value, *more: (
+            self.show(None) if value is None else Markup(format_(value, *more))
+        )
+
+    def _series(self, values: Iterable[object], most: int = 10) -> Markup:
+        """ "a", "a dan b", "a, b, dan c". Semicolons divide numbers that hold commas."""
+        items = [self.show(value) for value in values]
+        if len(items) > most:
+            items[most - 1 :] = [as_text(self.words["others"].format(count=len(items) - most + 1))]
+        conjunction = self.words["and"]
+        if len(items) < 3:
+            return Markup(f" {conjunction} ".join(items))
+        mark = ";" if any(re.search(r"\d,\d", item) for item in items) else ","
+        return Markup(f"{mark} ".join([*items[:-1], f"{conjunction} {items[-1]}"]))
+
+    def path(self, name: str) -> Path:
+        if (path := self._loader.find(name)) is None:
+            raise InputError(
+                f"There is no template {name}; add it or remove it from kerangka.toml."
+            )
+        return path
+
+    def exists(self, name: str) -> bool:
+        return self._loader.find(name) is not None
+
+    def shown_name(self, path: Path) -> str:
+        inside = path.is_relative_to(self.workspace)
+        return path.relative_to(self.workspace).as_posix() if inside else path.name
+
+    def origin(self, name: str) -> Origin:
+        path = self.path(name)
+        return Origin(self.shown_name(path), read_text(path), (path.parent, self.workspace))
+
+    def read_toml(self, name: str) -> dict[str, Any]:
+        origin = self.origin(name)
+        try:
+            return tomllib.loads(origin.text)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{origin.name}: {error}.") from None
+
+    def compile_all(self) -> None:
+        """Can run ahead, while the notebooks do. A faulty template is reported when it is used."""
+        for folder in self._loader.folders[:-1]:
+            for path in (*folder.rglob("*.md"), *folder.rglob("*.svg")):
+                try:
+                    self._environment.get_template(path.relative_to(folder).as_posix())
+                except jinja2.TemplateError:
+                    continue
+
+    def render(self, name: str, values: dict[str, Any]) -> str:
+        return str(self._run(name, values))
+
+    def definitions(self, name: str, values: dict[str, Any]) -> dict[str, Any]:
+        """The macros and variables that a template defines."""
+        return {k: v for k, v in vars(self._run(name, values)).items() if not k.startswith("_")}
+
+    def _run(self, name: str, values: dict[str, Any]) -> Any:
+        try:
+            return self._environment.get_template(name).make_module(values)
+        except InputError:
+            raise
+        except Exception as error:
+            # Jinja2 rewrites tracebacks so that they name template files and lines.
+            frames = traceback.extract_tb(error.__traceback__)
+            inside = [frame for frame in frames if not frame.filename.endswith(".py")]
+            if not inside:
+                raise
+            message = getattr(error, "message", None) or f"{type(error).__name__}: {error}"
+            if unknown := re.fullmatch(r"'(\w+)' is undefined", message):
+                message += f"; {suggestion(unknown[1], values)}"
+            where = self.shown_name(Path(inside[-1].filename))
+            raise InputError(f"{where}, line {inside[-1].lineno}: {message}") from None

@@ -1,0 +1,120 @@
+"""Small functions of the numbers, by which the templates choose each sentence.
+
+Values count as equal when they print the same, so no sentence calls a change invisible on the page.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
+from typing import Literal, TypeVar
+
+from laprak.report.numbers import number
+from laprak.results import ClassScores, Model, PairedTest
+
+Key = TypeVar("Key")
+SIGNIFICANCE = 0.05
+
+
+def compare(
+    value: float | None, other: float | None
+) -> Literal["higher", "lower", "equal", "none"]:
+    if value is None or other is None:
+        return "none"
+    if number(float(value)) == number(float(other)):
+        return "equal"
+    return "higher" if value > other else "lower"
+
+
+def trend(values: Iterable[float | None]) -> Literal["single", "equal", "rises", "falls", "mixed"]:
+    """`rises` and `falls` allow level stretches; undefined values are passed over."""
+    known = [value for value in values if value is not None]
+    moves = {compare(after, before) for before, after in pairwise(known)}
+    if not moves:
+        return "single"
+    if moves >= {"higher", "lower"}:
+        return "mixed"
+    return "rises" if "higher" in moves else "falls" if "lower" in moves else "equal"
+
+
+def leaders(values: Mapping[Key, float | None], lowest: bool = False) -> list[Key]:
+    known = {key: value for key, value in values.items() if value is not None}
+    top = (min if lowest else max)(known.values(), default=None)
+    return [key for key, value in known.items() if compare(value, top) == "equal"]
+
+
+def by_nbagg(models: Sequence[Model], path: str) -> dict[int, float | None]:
+    """`path` is such as "oob_error" or "test.auc"."""
+    return {model.nbagg: attrgetter(path)(model) for model in models}
+
+
+def auc_band(auc: float) -> Literal["outstanding", "excellent", "acceptable", "poor", "chance"]:
+    """Hosmer, Lemeshow and Sturdivant's bands."""
+    shown = round(auc, 4)
+    if shown >= 0.8:
+        return "outstanding" if shown >= 0.9 else "excellent"
+    return "acceptable" if shown >= 0.7 else "poor" if shown > 0.5 else "chance"
+
+
+def verdict(test: PairedTest) -> Literal["better", "worse", "unproven", "same"]:
+    if test.gain == 0:
+        return "same"
+    if test.p_value >= SIGNIFICANCE:
+        return "unproven"
+    return "better" if test.gain > 0 else "worse"
+
+
+def same_confusion(models: Sequence[Model]) -> list[list[int]]:
+    """The nbagg values, grouped by equal confusion matrices."""
+    groups: dict[object, list[int]] = {}
+    for model in models:
+        assert isinstance(model.test, ClassScores)
+        groups.setdefault(model.test.confusion, []).append(model.nbagg)
+    return list(groups.values())
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+
+
+def outcomes(scores: ClassScores, positive: str) -> Outcomes:
+    yes = list(scores.per_class).index(positive)
+    (tp, fn), (fp, tn) = (
+        (scores.confusion[row][yes], scores.confusion[row][1 - yes]) for row in (yes, 1 - yes)
+    )
+    return Outcomes(tp, fn, fp, tn)
+
+
+def commonest_mistakes(scores: ClassScores) -> list[tuple[str, str, int]]:
+    """Actual class, predicted class and count, for all mistakes that share the top count."""
+    labels = list(scores.per_class)
+    mistakes = [
+        (labels[actual], labels[predicted], count)
+        for actual, row in enumerate(scores.confusion)
+        for predicted, count in enumerate(row)
+        if actual != predicted and count
+    ]
+    most = max((count for *_, count in mistakes), default=0)
+    return [mistake for mistake in mistakes if mistake[2] == most]
+
+
+def by_class(scores: ClassScores, metric: str) -> dict[str, float | None]:
+    return {label: values[metric] for label, values in scores.per_class.items()}
+
+
+FOR_TEMPLATES = (
+    compare,
+    trend,
+    leaders,
+    by_nbagg,
+    auc_band,
+    verdict,
+    same_confusion,
+    outcomes,
+    commonest_mistakes,
+    by_class,
+)

@@ -1,0 +1,163 @@
+"""What a run prints. Names from the data are always plain text, never rich's markup."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from laprak.errors import listed
+from laprak.execution.plan import Step
+from laprak.execution.runner import Finished
+from laprak.report.typeset import is_installed
+from laprak.results import Change, Check, DataSummary, Results
+from laprak.settings import Layout, Settings
+
+# Seconds between lines about a long step, where the output is a file or a pipe.
+LOG_SECONDS = 10
+
+CHANGES = {
+    "title_rows": "skipped {count} title row(s) above the header",
+    "footer_rows": "left out {count} row(s) of totals or notes below the table",
+    "repeated_header": "left out {count} repeat(s) of the header",
+    "no_target": "left out {count} row(s) without a target",
+    "renamed": "named a blank or repeated column header: {pairs}",
+    "missing_marks": "{column!r}: read {count} cell(s) such as {olds} as empty",
+    "number_format": "{column!r}: converted {count} cell(s) to numbers, such as {pairs}",
+    "merged_labels": "{column!r}: merged the spelling of {count} cell(s), such as {pairs}",
+    "date_to_number": "{column!r}: converted dates to days since 1970",
+}
+FINDINGS = {
+    "imbalance": "the classes are unequal, so read recall, precision, F1 and AUC before accuracy",
+    "leakage": "{columns} alone nearly determines the target; if it is not known beforehand, --drop it",
+    "repeated_records": "{value:.0f} test rows repeat a training row, which flatters the test scores",
+    "few_test_positives": "only {value:.0f} test rows of the positive or smallest class",
+    "no_better_than_baseline": "the model is no better than always giving the same answer",
+    "overfit": "the validation error is high and still falling; more rows would help",
+    "underfit": "the validation error is not clearly below the baseline's",
+}
+
+
+def _change_text(change: Change) -> str:
+    return CHANGES[change.code].format(
+        count=change.count,
+        column=change.column,
+        pairs=", ".join(f"{old!r} -> {new!r}" for old, new in change.examples),
+        olds=listed(old for old, _ in change.examples),
+    )
+
+
+def _finding_text(check: Check) -> str:
+    return FINDINGS.get(check.code, "").format(columns=listed(check.columns), value=check.value)
+
+
+class Progress:
+    """A live line on a terminal; otherwise a line for each step."""
+
+    def __init__(self, console: Console, total: int) -> None:
+        self.console, self.total, self.done = console, total, 0
+        self.status = console.status("", spinner="line") if console.is_terminal else None
+
+    def describe(self, text: str) -> None:
+        if self.status:
+            from rich.text import Text
+
+            bar = "#" * (20 * self.done // max(self.total, 1))
+            self.status.update(Text(f"[{bar:<20}] {self.done}/{self.total} {text}"))
+
+    @contextmanager
+    def watch(self, step: Step, file: Path) -> Iterator[None]:
+        stop, started = threading.Event(), time.monotonic()
+
+        def follow() -> None:
+            while not stop.wait(0.5 if self.status else LOG_SECONDS):
+                text = f"{step.name} {time.monotonic() - started:.0f} s"
+                with suppress(OSError):
+                    text += ", " + file.read_text(encoding="utf-8")
+                self.describe(text) if self.status else self.console.print(f"        {text}")
+
+        self.describe(step.name)
+        threading.Thread(target=follow, daemon=True).start()
+        try:
+            yield
+        finally:
+            stop.set()
+
+    def finished(self, done: Finished) -> None:
+        self.done += 1
+        if not self.status:
+            took = "cached" if done.cached else f"{done.seconds:.1f} s"
+            self.console.print(f"[{self.done:>2}/{self.total}] {done.step.name} ({took})")
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self.console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+    def say(self, text: str) -> None:
+        self.console.print(text)
+
+    def data(self, data: DataSummary, file: Path) -> None:
+        sheet = f", sheet {data.sheet!r}" if data.sheet else ""
+        positive = f", positive class {data.positive!r}" if data.positive else ""
+        self.say(
+            f"{file.name}{sheet}: {data.rows:,} rows, {len(data.predictors)} predictors, "
+            f"target {data.target!r} ({data.task}{positive})"
+        )
+        for name, why in data.dropped.items():
+            self.say(f"  {name!r}: not a predictor ({why.replace('_', ' ')})")
+        for change in data.changes:
+            self.say(f"  {_change_text(change)}")
+
+    @contextmanager
+    def progress(self, total: int) -> Iterator[Progress]:
+        progress = Progress(self.console, total)
+        with progress.status or suppress():
+            yield progress
+
+    def closing(
+        self, results: Results, settings: Settings, unused: Sequence[str], files: Sequence[Path]
+    ) -> None:
+        self.console.print(_results_table(results))
+        for check in results.findings:
+            self.say(f"Finding [{check.code}]: {_finding_text(check)}.")
+        for name in unused:
+            self.say(f"{name} was not used: this report has no such section.")
+        font = settings.layout.font
+        if font != Layout().font and not is_installed(font):
+            self.say(f"The font {font!r} is not installed, so the PDF uses Liberation Serif.")
+        if lacking := _worth_filling_in(settings):
+            self.say(f"Worth filling in, in laporan.toml (`laprak init .` writes one): {lacking}.")
+        for path in files:
+            self.say(str(path))
+
+
+def _results_table(results: Results) -> Table:
+    from rich import box
+
+    scores = [m.test.model_dump(exclude={"confusion", "per_class"}) for m in results.models]
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
+    for heading in ("nbagg", "OOB error", *scores[0]):
+        table.add_column(heading, justify="right", overflow="fold")
+    for model, test in zip(results.models, scores, strict=True):
+        values = (model.oob_error, *test.values())
+        table.add_row(
+            f"{'best ' * (model is results.best)}{model.nbagg}",
+            *("undefined" if v is None else f"{v:.4f}" if v < 100 else f"{v:.6g}" for v in values),
+        )
+    return table
+
+
+def _worth_filling_in(settings: Settings) -> str:
+    wanted = {
+        "data": ("title", "source", "background", "variables"),
+        "cover": ("authors", "course", "university"),
+    }
+    lacking = {
+        table: [key for key in keys if not getattr(getattr(settings, table), key)]
+        for table, keys in wanted.items()
+    }
+    return "; ".join(f"[{table}] {', '.join(keys)}" for table, keys in lacking.items() if keys)

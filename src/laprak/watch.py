@@ -1,0 +1,84 @@
+"""`--watch`: rebuilds on every save, and outlives every error."""
+
+import webbrowser
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import watchfiles
+
+from laprak.analysis_run import RunOptions
+from laprak.build import build, output_folder
+from laprak.configuration import data_path, load_settings
+from laprak.errors import LaprakError, report_failure
+from laprak.preview import Preview
+from laprak.publish import MANIFEST
+
+# An editor's or Office's temporary files, and logs, which a notebook or the shell may be writing.
+IGNORED_ENDINGS = ("~", ".tmp", ".swp", ".swx", ".log", ".out", ".pyc")
+
+
+class _Watched:
+    def __init__(self, workspace: Path) -> None:
+        self.workspace = workspace
+        self.data: Path | None = None
+        self.output: Path | None = None
+
+    def matters(self, _: object, name: str) -> bool:
+        path = Path(name)
+        if path == self.data:
+            return True
+        if (
+            not path.is_relative_to(self.workspace)
+            or path.is_dir()
+            or name.endswith(IGNORED_ENDINGS)
+        ):
+            return False
+        if any(folder == self.output or (folder / MANIFEST).exists() for folder in path.parents):
+            return False
+        return not any(
+            p.startswith((".", "~$", "__")) for p in path.relative_to(self.workspace).parts
+        )
+
+    def saves(self) -> Iterator[bool]:
+        """Yields once as soon as it is watching, so that a save during a build is not missed."""
+        data, folders = self.data, [self.workspace]
+        if data and data.parent.is_dir() and not data.is_relative_to(self.workspace):
+            folders.append(data.parent)
+        events = watchfiles.watch(
+            *folders,
+            watch_filter=self.matters,
+            step=100,
+            rust_timeout=200,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        for count, changes in enumerate(events):
+            if changes or count == 0:
+                yield True
+            if self.data != data:
+                return
+
+
+def watch(workspace: Path, flags: Mapping[str, Any], options: RunOptions, opens: bool) -> None:
+    watched = _Watched(workspace)
+    watched.data = data_path(load_settings(workspace, flags), workspace).resolve()
+    with closing(Preview()) as preview:
+        while True:
+            for _ in watched.saves():
+                try:
+                    settings = load_settings(workspace, flags)
+                    watched.data = data_path(settings, workspace).resolve()
+                    watched.output = output_folder(settings, workspace)
+                    reports = build(settings, workspace, options)
+                    page = next((path for path in reports if path.suffix == ".html"), None)
+                    preview.show(
+                        page.read_bytes() if page else b"Add html to --format to see it here."
+                    )
+                    if opens:
+                        webbrowser.open(preview.address if page else reports[-1].as_uri())
+                        opens = False
+                except (LaprakError, OSError) as error:
+                    report_failure(error)
+                print(f"Watching; Ctrl-C stops. The report is at {preview.address}", flush=True)

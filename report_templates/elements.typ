@@ -3,7 +3,7 @@
 #import "layout.typ": either, gap, leading, settings, size, words
 
 #let width = settings.text_width * 1cm
-#let height = (29.7 - settings.margin_top - settings.margin_bottom) * 1cm
+#let height = settings.text_height * 1cm
 
 #let long-word(word) = either(word.clusters().join(box()), () => word)
 #let end-citation = text("")
@@ -23,7 +23,7 @@
 
 // The 72 columns of a cell fit, whatever the margins.
 #let code-size = calc.min(9pt, (width - 12pt) / 73 / 0.602)
-#let code-block(code, language, ..look) = block(width: 100%, inset: 6pt, spacing: 0.8em, ..look, {
+#let code-block(code, language, ..look) = block(width: 100%, inset: 6pt, spacing: 0.8em, breakable: code.matches("\n").len() > 16, ..look, {
   set par(justify: false, first-line-indent: 0pt, leading: 0.3em)
   show raw: set text(size: code-size)
   raw(code.replace(regex("(\S{64})(\S)"), found => found.captures.join("\n")), lang: language, block: true)
@@ -116,6 +116,7 @@
       role
       v(2cm)
       line(length: 80%, stroke: 0.4pt)
+      v(0.3em)
       below.join(linebreak())
     }),
   )),

@@ -34,6 +34,7 @@ class Section(BaseModel):
         extra="forbid",
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
+        str_strip_whitespace=True,
         defer_build=True,
     )
 
@@ -139,6 +140,10 @@ class Layout(Section):
     @property
     def text_width(self) -> float:
         return 21 - self.margin_left - self.margin_right
+
+    @property
+    def text_height(self) -> float:
+        return 29.7 - self.margin_top - self.margin_bottom
 
 
 class Settings(Section):

@@ -29,6 +29,7 @@ def init(folder: Path) -> None:
             except FileExistsError:
                 kept += 1
     print(
-        f"Wrote {written} files in {folder}" + (f", and kept {kept} as they were." if kept else ".")
+        f"Wrote {written} files in {folder.resolve()}"
+        + (f", and kept {kept} as they were." if kept else ".")
     )
     print("Fill in laporan.toml there, then run laprak in that folder.")

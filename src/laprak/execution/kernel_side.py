@@ -54,6 +54,8 @@ class _Notebook:
         import pandas as pd
         import sklearn
 
+        # First, so that what it sets is part of the state that every notebook starts from.
+        setup()
         pandas_options = {
             name: pd._config.config._get_root(name)
             for name in pd._config.config._registered_options
@@ -71,7 +73,6 @@ class _Notebook:
         os.chdir(self.context.notebooks)
         sys.path += [str(self.context.notebooks), str(self.workspace)]
         sys.path_hooks.insert(0, self._helper_finder)
-        setup()
 
     def _helper_finder(self, folder: str) -> FileFinder:
         if not self.is_side_file(Path(folder).resolve()):

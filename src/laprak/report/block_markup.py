@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -126,11 +127,18 @@ class _BlockWriter:
             rest = "".join(plain_text(word) for word in words[1:])
             if not LABEL.sub("", rest).strip():
                 return self._figure(words[0], self._take_label(words))
-        markup = self.inline.write(words)
-        follows_equation = node.previous_sibling and node.previous_sibling.type in EQUATIONS
-        if follows_equation and node.children[0].content[:1].islower():
-            return code.call("continued", code.content(markup))
-        return markup
+        parts, follows_equation = [], bool(beside[0] and beside[0].type in EQUATIONS)
+        for is_equation, group in groupby(words, lambda word: word.type == "math_inline_double"):
+            stretch = list(group)
+            text = "".join(map(plain_text, stretch)).strip()
+            if is_equation:
+                parts += [self.inline.math(word.content, block=True) for word in stretch]
+            elif follows_equation and text[:1].islower():
+                parts.append(code.call("continued", code.content(self.inline.write(stretch))))
+            elif text or any(word.type == "image" for word in stretch):
+                parts.append(self.inline.write(stretch))
+            follows_equation = is_equation
+        return "#parbreak()".join(parts)
 
     def _figure(self, image: SyntaxTreeNode, label: str | None) -> str:
         address = str(image.attrs["src"])

@@ -55,7 +55,7 @@ class InlineWriter:
             case "code_inline":
                 return code.call("inline-code", node.content)
             case "math_inline" | "math_inline_double":
-                return self.math(node.content, block=node.type == "math_inline_double")
+                return self.math(node.content, block=False)
             case "citations":
                 cited = re.findall(rf"@({KEY})(?:,\s*([^;\]]+))?", node.content)
                 return "".join(self._cite(key, supplement=page or None) for key, page in cited)

@@ -20,7 +20,7 @@ def number(value: float, places: int | None = None) -> str:
     """The same value reads the same in prose and in a table."""
     if places is None:
         # What is left of a zero after floating-point arithmetic.
-        value = 0.0 if abs(value) < 1e-15 else value
+        value = 0.0 if 0 < abs(value) < 1e-15 else value
         if 0 < abs(value) < 1e-6 or abs(value) >= 1e15:
             digits, power = f"{value:.1e}".split("e")
             raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

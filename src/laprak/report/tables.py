@@ -60,7 +60,8 @@ def _column_text(column: Sequence[Cell], undefined: str) -> list[str]:
     def shown(value: Cell) -> str:
         if value is None or isinstance(value, str | bool):
             return undefined if value is None else str(value)
-        return number(int(value) if whole else float(value))
+        is_count = whole or (abs(value) > 1 and float(value).is_integer())
+        return number(int(value) if is_count else float(value))
 
     return [shown(value) for value in column]
 

@@ -22,7 +22,7 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 def as_text(value: str) -> Markup:
     """Entities, unlike backslashes, mean the same in a table cell as in a paragraph."""
-    return Markup(_PUNCTUATION.sub(lambda mark: f"&#{ord(mark[0])};", " ".join(value.split())))
+    return Markup(_PUNCTUATION.sub(lambda mark: f"&#{ord(mark[0])};", re.sub(r"\s+", " ", value)))
 
 
 def with_citations(value: str) -> Markup:
@@ -30,10 +30,7 @@ def with_citations(value: str) -> Markup:
 
     def paragraph(text: str) -> str:
         parts = re.split(f"({CITATIONS.pattern})", " ".join(text.split()))
-        return "".join(
-            part if at % 2 else " ".join(map(as_text, part.split(" ")))
-            for at, part in enumerate(parts)
-        )
+        return "".join(part if at % 2 else as_text(part) for at, part in enumerate(parts))
 
     return Markup("\n\n".join(map(paragraph, re.split(r"\n\s*\n", value.strip()))))
 
@@ -53,7 +50,7 @@ class _Loader(jinja2.BaseLoader):
 
 def _keep_line_end(line: str) -> str:
     """A line of tags alone leaves no trace; a line of prose that ends in a tag still ends."""
-    is_prose = re.sub(r"\{%.*?%\}", "", line).strip()
+    is_prose = re.sub(r"\{%.*?%\}", "", line).strip() and "{% endmacro" not in line
     return re.sub(r"(?<![-+])%\}$", "+%}", line) if is_prose else line
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tempfile
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -40,6 +41,7 @@ class Typesetter:
         configuration = layout.model_dump() | {
             "fonts": [layout.font, BUNDLED_FONT] if is_installed(layout.font) else [BUNDLED_FONT],
             "text_width": layout.text_width,
+            "text_height": layout.text_height,
             "table_scale": TEXT_SCALE,
             "title": document.title,
             "authors": [author.name for author in settings.cover.authors],
@@ -112,9 +114,11 @@ class Typesetter:
 
 def rasterise(image: bytes) -> bytes:
     """A PNG of an image that Word cannot show, at its natural size."""
-    source = (
-        f"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes({code.literal(image)}))"
-    )
-    png = typst.compile(source.encode(), font_paths=fonts(), format="png", ppi=WORD_IMAGE_PPI)
+    source = b'#set page(width: auto, height: auto, margin: 0pt)\n#image("image")'
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "image").write_bytes(image)
+        png = typst.compile(
+            source, root=folder, font_paths=fonts(), format="png", ppi=WORD_IMAGE_PPI
+        )
     assert isinstance(png, bytes)
     return png

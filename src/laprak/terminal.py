@@ -139,7 +139,7 @@ def _results_table(results: Results) -> Table:
     from rich import box
 
     scores = [m.test.model_dump(exclude={"confusion", "per_class"}) for m in results.models]
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in ("nbagg", "OOB error", *scores[0]):
         table.add_column(heading, justify="right", overflow="fold")
     for model, test in zip(results.models, scores, strict=True):

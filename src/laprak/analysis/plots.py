@@ -9,14 +9,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from laprak.analysis.describe import numeric_columns, plotted_rows
 from laprak.analysis.encoding import frequent_levels
 from laprak.analysis.sampling import is_classes
 
+Curves = dict[int, dict[str, Any]]
+
 MOST_GROUPS = 10
-MOST_KEYS = 24
 DASHES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 4)))
 
 
@@ -28,25 +30,31 @@ def plain(text: object, width: int = 40) -> str:
     return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
 
 
-def line_styles(curves: dict[int, dict[str, Any]]) -> Iterator[tuple[int, str, dict[str, Any]]]:
+def line_styles(curves: Curves) -> Iterator[tuple[int, str, dict[str, Any]]]:
     """A dash for each nbagg, and a colour for each class, or for each nbagg if there is one."""
     for at, (nbagg, by_class) in enumerate(reversed(curves.items())):
         for colour, label in enumerate(by_class):
-            style = {
-                "color": f"C{colour if len(by_class) > 1 else at}",
-                "linestyle": DASHES[at % 6],
-            }
-            yield nbagg, label, style
+            dash = DASHES[at % len(DASHES)]
+            yield nbagg, label, {"color": f"C{colour if len(by_class) > 1 else at}", "ls": dash}
 
 
-def legend_beside(ax: Axes) -> None:
-    """Inside the axes while it is short, else beside them."""
-    lines, labels = ax.get_legend_handles_labels()
-    if len(lines) > 6:
-        side: dict[str, Any] = {"bbox_to_anchor": (1, 0.5), "fontsize": "x-small"}
-        ax.legend(lines[:MOST_KEYS], labels[:MOST_KEYS], loc="center left", **side)
-    elif lines:
-        ax.legend(loc="lower right")
+def curve_legend(ax: Axes, curves: Curves) -> None:
+    """Explains the colours and the dashes apart: a key for every pair would not fit."""
+    styles = list(line_styles(curves))
+    colours = {label: style["color"] for _, label, style in styles}
+    many = len(colours) > 1
+    keys = {
+        nbagg: Line2D(
+            [], [], label=f"nbagg = {nbagg}", **style | ({"color": "gray"} if many else {})
+        )
+        for nbagg, _, style in reversed(styles)
+    }
+    if not many:
+        ax.legend(handles=list(keys.values()), loc="lower right")
+        return
+    classes = [Patch(color=colour, label=plain(label, 20)) for label, colour in colours.items()]
+    handles = [*classes[:MOST_GROUPS], *keys.values()]
+    ax.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small")
 
 
 def plot_predictors(X: pd.DataFrame, y: pd.Series, share_label: str) -> None:

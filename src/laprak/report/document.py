@@ -222,16 +222,23 @@ def _with_bibliographies(templates: Templates) -> Assets:
     return assets
 
 
+def _still_needed(displaced: list[Block], lacking: set[str], defined: set[str]) -> list[Block]:
+    """Equations are cited as ranges, so one that is needed brings its section's others."""
+    labels = {label for block in displaced for label in block.labels} - defined
+    equations = {label for label in labels if label.startswith("eq-")}
+    needed = lacking | equations if lacking & equations else lacking
+    return [block for block in displaced if needed.intersection(block.labels)]
+
+
 def _resolve(parts: list[_Part]) -> list[Block]:
     """Keeps what other sections cite from a replaced one, and checks every cross-reference."""
     written = [block for part in parts for block in part.blocks]
-    lacking = {key for b in written for key in b.references} - {
-        k for b in written for k in b.labels
-    }
+    defined = {label for block in written for label in block.labels}
+    lacking = {key for block in written for key in block.references} - defined
     blocks = [
         block
         for part in parts
-        for block in (*part.blocks, *(b for b in part.displaced if lacking & set(b.labels)))
+        for block in (*part.blocks, *_still_needed(part.displaced, lacking, defined))
     ]
     labels: set[str] = set()
     for block in blocks:

@@ -39,9 +39,11 @@ class Grid:
 
 def grid_of(table: Table, undefined: str, most_rows: int) -> Grid:
     columns = list(zip(*table.rows[:most_rows], strict=True))
-    texts = [_column_text(column, undefined) for column in columns]
-    for at in range(table.index_columns - 1):
-        # An outer row label is printed once for its group.
+    # In a table of shares, a column of 1.0 is a perfect score, not a count.
+    of_shares = all(abs(v) <= 1 for column in columns for v in column if isinstance(v, float))
+    texts = [_column_text(column, undefined, of_shares) for column in columns]
+    for at in range(table.index_columns - 1 if len(table.rows) < FEWEST_ROWS_TO_BREAK else 0):
+        # On a table that stays on one page, an outer row label is printed once for its group.
         labels = texts[at]
         texts[at] = [t if row == 0 or t != labels[row - 1] else "" for row, t in enumerate(labels)]
     aligns = [
@@ -53,9 +55,10 @@ def grid_of(table: Table, undefined: str, most_rows: int) -> Grid:
     return Grid(cells, aligns, max(table.index_columns, 1))
 
 
-def _column_text(column: Sequence[Cell], undefined: str) -> list[str]:
+def _column_text(column: Sequence[Cell], undefined: str, of_shares: bool) -> list[str]:
     numbers = [value for value in column if type(value) in (int, float)]
     whole = all(float(value).is_integer() for value in numbers if value is not None)
+    whole &= not (of_shares and any(isinstance(value, float) for value in column))
 
     def shown(value: Cell) -> str:
         if value is None or isinstance(value, str | bool):
@@ -85,7 +88,11 @@ def _column_widths(grid: Grid, layout: Layout) -> tuple[list[float], list[float]
             (column[0].plain, size * 1.07),
             *((t, size) for t in {c.plain for c in column[1:]}),
         ]
-        words = (_text_width(word[:LONGEST_WORD], s) for text, s in sized for word in text.split())
+        words = (
+            _text_width(word[:12] if len(word) > LONGEST_WORD else word, s)
+            for text, s in sized
+            for word in text.split()
+        )
         least.append(max(words, default=0) + CELL_PADDING)
         most.append(max(_text_width(text, s) for text, s in sized) + CELL_PADDING)
     return least, most

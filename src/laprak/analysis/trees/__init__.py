@@ -1,8 +1,10 @@
 """The base trees that the ensemble can grow."""
 
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from laprak.analysis.encoding import Encoder
 from laprak.analysis.trees.cart import BinnedTree, Cart
 from laprak.analysis.trees.histogram import HistogramTree
 from laprak.analysis.trees.interface import Learner
@@ -11,14 +13,19 @@ from laprak.results import Task
 
 # From here on, sorting every node's values costs far more than counting them in bins.
 LARGE_ROWS = 20_000
+LARGE_CELLS = 1_000_000
 # A leaf for each of a million rows would not fit in memory.
 LARGE_REGRESSION_LEAF = 5
 
 
-def base_tree(task: Task, protocol: str, train_rows: int) -> BaseEstimator:
+def is_large(X: pd.DataFrame) -> bool:
+    return len(X) >= LARGE_ROWS or len(X) * len(Encoder().fit(X).sources_) >= LARGE_CELLS
+
+
+def base_tree(task: Task, protocol: str, X_train: pd.DataFrame) -> BaseEstimator:
     if protocol == "r":
         return Rpart()
-    if train_rows < LARGE_ROWS:
+    if not is_large(X_train):
         return DecisionTreeRegressor() if task == "regression" else DecisionTreeClassifier()
     if task == "multiclass":
         return BinnedTree()

@@ -25,6 +25,10 @@ def equation(mathml: etree._Element) -> str:
         _plain_letters(text)
     for operator in root.iter(qn("m:nary")):
         _hide_empty_limits(operator)
+    for radical in root.iter(qn("m:rad")):
+        # The schema requires a degree, even a hidden one.
+        if radical.find(qn("m:deg")) is None:
+            radical.find(qn("m:e")).addprevious(etree.Element(qn("m:deg")))
     return etree.tostring(root, encoding="unicode")
 
 

@@ -11,12 +11,12 @@ from laprak.execution.runner import Finished
 from laprak.hashing import hash_bytes
 from laprak.outcome import Outcome
 from laprak.report import notebook_page, r_script
-from laprak.report.document import Assembler, Document
+from laprak.report.document import Assembler, Document, templates_needed
 from laprak.report.html_page import html_page
-from laprak.report.notebook_sections import Picture
+from laprak.report.notebook_sections import Picture, section_tag
 from laprak.report.template_values import Provenance, template_values
 from laprak.report.templates import Templates
-from laprak.report.typeset import Typesetter, fonts
+from laprak.report.typeset import Typesetter, fonts, warm_up
 from laprak.resources import template_folders
 from laprak.spreadsheet_text import csv_text
 
@@ -39,16 +39,19 @@ class ReportFiles:
         self._pages: dict[str, Future[bytes]] = {}
         self._ahead = [helper.submit(fonts)]
         if not stored:
-            self._ahead.append(helper.submit(self.templates.compile_all))
+            tagged = (section_tag(cell) for step in run.steps for cell in step.notebook.cells)
+            names = templates_needed(self.templates, [tag for tag in tagged if tag])
+            self._ahead.append(helper.submit(self.templates.compile_ahead, names))
+        if run.runner.is_warm:
+            listings = {source for step in run.steps for source, _ in step.notebook.code}
+            self._ahead += [helper.submit(warm_up, listings), helper.submit(notebook_page.exporter)]
 
     def add_notebook(self, done: Finished) -> None:
         name, content = done.step.name, notebook_json(done.executed)
         style = self.templates.origin("notebook.css").text
         self._notebooks[f"notebooks/{name}.ipynb"] = content
         self._pages[f"notebooks/{name}.html"] = self.helper.submit(
-            self.cache.memo,
-            ("notebook page", name, hash_bytes(content), style),
-            lambda: notebook_page.notebook_page(done.executed, name, style),
+            notebook_page.notebook_page, done.executed, name, style, self.cache.memo
         )
 
     def make(

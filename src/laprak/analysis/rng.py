@@ -1,6 +1,7 @@
 """R's default random numbers, so that one seed draws the same rows here as there."""
 
 import copy
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,12 @@ _SCRAMBLE_STEPS = 51
 _KEY_LENGTH = 624
 
 
+def _twister(state: Any) -> np.random.MT19937:
+    twister = np.random.MT19937(0)
+    twister.state = state
+    return twister
+
+
 class RStream:
     """The Mersenne Twister after `set.seed(seed)`, with the sampling rule of R 3.6 and later."""
 
@@ -19,15 +26,14 @@ class RStream:
         for _ in range(_SCRAMBLE_STEPS + _KEY_LENGTH):
             value = (69069 * value + 1) % 2**32
             key.append(value)
-        self._twister = np.random.MT19937(0)
-        self._twister.state = {
-            "bit_generator": "MT19937",
-            "state": {"key": np.array(key[_SCRAMBLE_STEPS:], dtype=np.uint32), "pos": _KEY_LENGTH},
-        }
+        state = {"key": np.array(key[_SCRAMBLE_STEPS:], dtype=np.uint32), "pos": _KEY_LENGTH}
+        self._twister = _twister({"bit_generator": "MT19937", "state": state})
 
     def fork(self) -> "RStream":
         """A stream that goes on from here without advancing this one."""
-        return copy.deepcopy(self)
+        forked = copy.copy(self)
+        forked._twister = _twister(self._twister.state)
+        return forked
 
     def uniforms(self, count: int) -> NDArray[np.float64]:
         return self._twister.random_raw(count) / 2**32

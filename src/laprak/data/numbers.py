@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from laprak.data.grid import Cells, name_cells
 from laprak.errors import InputError
@@ -84,8 +85,9 @@ def _read_text(text: pd.Series) -> Reading:
 
 
 def _read_decorated(text: pd.Series) -> Reading:
-    import pyarrow.compute as pc
-
+    if not text.str.contains(r"\d").any():
+        nothing = pd.Series(np.nan, index=text.index)
+        return Reading(nothing, text[:0], nothing[:0], frozenset(), frozenset(), text.index[:0])
     folded = text.str.lower().str.replace("[\xa0\u202f ]+", " ", regex=True)
     found = pc.extract_regex(pa.array(folded.str.replace("[−–]", "-", regex=True)), DECORATED)
     parts = pa.table(found.drop_null().flatten(), names=found.type.names).to_pandas()

@@ -5,6 +5,7 @@ import logging
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -35,9 +36,17 @@ class Kernel:
 
         self._sync, self._setup_module, self._client = run_sync, setup_module, None
         self._log = folder / "kernel.log"
-        self._manager = AsyncKernelManager(connection_file=str(folder / "kernel.json"))
+        self._manager = AsyncKernelManager(
+            connection_file=str(folder / "kernel.json"),
+            # Otherwise any user of this computer could subscribe to the outputs.
+            transport_encryption="auto",
+        )
         command = [sys.executable, "-P", "-c", LAUNCH, str(PACKAGE.parent), "{connection_file}"]
-        self._manager._kernel_spec = KernelSpec(argv=[*command, *preloaded], language="python")
+        self._manager._kernel_spec = KernelSpec(
+            argv=[*command, *preloaded],
+            language="python",
+            metadata={"supported_encryption": "curve"},
+        )
         environment = {key: value for key, value in os.environ.items() if key != VARIABLE} | {
             "PYTHONUTF8": "1",
             "PYTHONHASHSEED": "0",
@@ -98,6 +107,8 @@ class Kernel:
         notebook = nbformat.from_dict(json.loads(json.dumps(step.notebook.content)))
         notebook.metadata.pop("papermill", None)
         logging.getLogger("papermill").setLevel(logging.CRITICAL)
+        # Compiles nbformat's schema while the kernel may still be starting.
+        nbformat.validate(nbformat.v4.new_notebook())
         self._call(f"begin({context.model_dump_json()!r}, {self._setup_module!r})")
         running: list[Any] = []
         try:
@@ -123,17 +134,14 @@ class Kernel:
         return executed
 
     def close(self) -> None:
+        """Kills it: a polite shutdown would spend a second tearing down the libraries."""
         if self._client is not None:
             self._client.stop_channels()
-        if self._manager.has_kernel:
-            # A polite shutdown would spend a second tearing down the libraries.
-            self._sync(self._kill)()
-
-    async def _kill(self) -> None:
         provisioner: Any = self._manager.provisioner
-        await provisioner.kill()
-        provisioner.process.wait()
-        await self._manager.shutdown_kernel(now=True)
+        self._sync(provisioner.kill)()
+        self._sync(self._manager.cleanup_resources)()
+        # Not a daemon, so the program cannot end before the kernel has.
+        threading.Thread(target=provisioner.process.wait).start()
 
 
 def _cell_error(step: Step, executed: Any, cause: str) -> CellError:

@@ -156,6 +156,8 @@ def main() -> None:
     connection_file, *preloaded = sys.argv[1:]
     # Collecting garbage among modules that live for ever is wasted time.
     gc.disable()
+    # ipykernel loads its debugger if it can.
+    sys.modules["debugpy"] = None  # type: ignore[assignment]
     for name in preloaded:
         importlib.import_module(name)
     from ipykernel.kernelapp import IPKernelApp

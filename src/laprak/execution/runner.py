@@ -62,6 +62,10 @@ class Runner:
         self.cache, self._start, self._isolated = cache, start, isolated
         self._executor: Executor | None = None
 
+    @property
+    def is_warm(self) -> bool:
+        return self._executor is not None
+
     def warm_up(self) -> Executor:
         self._executor = self._executor or self._start()
         return self._executor

@@ -65,6 +65,8 @@ def _prepare_matplotlib() -> None:
         font_manager.fontManager.addfont(path)
     # Loading the inline backend sets its own style and formats, so it must come before ours.
     plt.switch_backend(mpl.get_backend())
+    # It would draw every figure once more, as pixels that nobody sees.
+    plt.uninstall_repl_displayhook()
 
 
 def install() -> None:

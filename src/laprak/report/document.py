@@ -70,8 +70,7 @@ class Assembler:
         self.values |= templates.definitions("frasa.md", self.values)
 
     def _section_names(self) -> list[str]:
-        parts = (self.outline["front"], *self.outline["chapter"], self.outline["appendix"])
-        names = [name for part in parts for name in part.get("sections", ())]
+        names = [name for part in _parts_of(self.outline) for name in part.get("sections", ())]
         # An earlier run's task may have had sections that this one lacks.
         of_results = self.templates.path("bab4/data.md").parent.glob("*.md")
         names += [section.id for section in self.sections] + [path.stem for path in of_results]
@@ -206,6 +205,22 @@ class Assembler:
                 title = code.content(self.converter.inline(section.title, section.origin))
                 blocks += [Block(code.call("run-in", title), section.origin), *listings]
         return Markup(self.converter.embed(blocks))
+
+
+def templates_needed(templates: Templates, notebook_sections: Sequence[str]) -> list[str]:
+    outline = templates.read_toml(OUTLINE.name)
+    return [
+        *("frasa.md", "depan/sampul.md", "diagram/bagging.svg", "diagram/alir.svg"),
+        *(
+            f"{part['folder']}/{name}.md"
+            for part in _parts_of(outline)
+            for name in (notebook_sections if part.get("notebooks") else part.get("sections", ()))
+        ),
+    ]
+
+
+def _parts_of(outline: dict[str, Any]) -> list[dict[str, Any]]:
+    return [outline["front"], *outline["chapter"], outline["appendix"]]
 
 
 def _plain(*markup: str) -> _Part:

@@ -64,6 +64,10 @@ class Section:
         return [item for cell in self.cells for item in cell.shown]
 
 
+def section_tag(cell: dict[str, Any]) -> str | None:
+    return next((tag[8:] for tag in tags(cell) if tag.startswith("section:")), None)
+
+
 def collect_sections(notebooks: Sequence[Executed]) -> list[Section]:
     """A section starts with each notebook, and at each cell tagged `section:NAME`."""
     sections: list[Section] = []
@@ -80,7 +84,7 @@ def collect_sections(notebooks: Sequence[Executed]) -> list[Section]:
                 cell.get("attachments", {}),
                 in_notebook=True,
             )
-            named = next((t[8:] for t in tags(cell) if t.startswith("section:")), None)
+            named = section_tag(cell)
             if "remove-cell" in tags(cell) and not named:
                 continue
             source = cell["source"]

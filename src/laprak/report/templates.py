@@ -5,6 +5,7 @@ import re
 import tomllib
 import traceback
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -148,14 +149,11 @@ class Templates:
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{origin.name}: {error}.") from None
 
-    def compile_all(self) -> None:
-        """Can run ahead, while the notebooks do. A faulty template is reported when it is used."""
-        for folder in self._loader.folders[:-1]:
-            for path in (*folder.rglob("*.md"), *folder.rglob("*.svg")):
-                try:
-                    self._environment.get_template(path.relative_to(folder).as_posix())
-                except jinja2.TemplateError:
-                    continue
+    def compile_ahead(self, names: Iterable[str]) -> None:
+        """Can run while the notebooks do. A faulty template is reported when it is used."""
+        for name in names:
+            with suppress(jinja2.TemplateError):
+                self._environment.get_template(name)
 
     def render(self, name: str, values: dict[str, Any]) -> str:
         return str(self._run(name, values))

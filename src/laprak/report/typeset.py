@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -12,6 +13,7 @@ import typst
 from laprak.errors import InputError
 from laprak.report import typst_code as code
 from laprak.report.document import Document
+from laprak.report.latex import to_typst
 from laprak.report.source import Origin
 from laprak.report.tables import TEXT_SCALE
 from laprak.report.templates import Templates
@@ -27,6 +29,15 @@ WORD_IMAGE_PPI = 220
 @cache
 def fonts() -> typst.Fonts:
     return typst.Fonts(font_paths=[FONTS])
+
+
+def warm_up(listings: Iterable[str]) -> None:
+    """Typst prepares its highlighter and citation style on first use, which a spare core can do."""
+    source = "".join(code.call("raw", listing, lang="python") for listing in listings)
+    source += (
+        f'#cite(<a>) ${to_typst("x")}$ #bibliography(bytes("@book{{a,title={{A}}}}"), style: "apa")'
+    )
+    typst.compile(source.encode(), font_paths=fonts())
 
 
 def is_installed(font: str) -> bool:

@@ -85,7 +85,7 @@ def _read_text(text: pd.Series) -> Reading:
 
 
 def _read_decorated(text: pd.Series) -> Reading:
-    if not text.str.contains(r"\d").any():
+    if not text.str.contains(r"^\W*(?i:rp|idr|us\w?)?\W*\d").any():
         nothing = pd.Series(np.nan, index=text.index)
         return Reading(nothing, text[:0], nothing[:0], frozenset(), frozenset(), text.index[:0])
     folded = text.str.lower().str.replace("[\xa0\u202f ]+", " ", regex=True)

@@ -27,9 +27,10 @@ def base_tree(task: Task, protocol: str, X_train: pd.DataFrame) -> BaseEstimator
         return Rpart()
     if not is_large(X_train):
         return DecisionTreeRegressor() if task == "regression" else DecisionTreeClassifier()
-    if task == "multiclass":
-        return BinnedTree()
-    return HistogramTree(min_samples_leaf=LARGE_REGRESSION_LEAF if task == "regression" else 1)
+    if task == "binary":
+        return HistogramTree()
+    # LightGBM grows one output only, and its time rises with the square of a tree's leaves.
+    return BinnedTree(min_samples_leaf=LARGE_REGRESSION_LEAF if task == "regression" else 1)
 
 
 def as_learner(tree: BaseEstimator) -> Learner:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 from sklearn.base import BaseEstimator
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from laprak.analysis.encoding import Encoder, Matrix
 from laprak.analysis.rng import Integers
@@ -42,7 +42,7 @@ class Cart:
         by_column = np.asfortranarray(matrix)
         # Only the checked path looks for empty cells.
         has_empty = bool(np.isnan(matrix).any())
-        # The variance that a split removes is lost to rounding far from 0, or near it.
+        # The variance that a split removes is lost to rounding far from 0, or very near it.
         centre, scale = (0, 1) if classes else (y.mean(), y.std() or 1)
         target = y if classes else (y - centre) / scale
         self.tree._validate_params()
@@ -84,17 +84,18 @@ class BinningEncoder(Encoder):
 
 
 class BinnedTree(BaseEstimator):
-    """For many classes on many rows."""
+    """For many classes, or a numeric target, on many rows."""
 
     name = "binned"
     needs_complete_rows = False
 
-    def __init__(self, max_features: str | float | None = None) -> None:
+    def __init__(self, min_samples_leaf: int = 1, max_features: str | float | None = None) -> None:
+        self.min_samples_leaf = min_samples_leaf
         self.max_features = max_features
 
     def encoding(self, X: pd.DataFrame) -> Encoding:
         return BinningEncoder().fit(X)
 
     def grower(self, encoding: Encoding, matrix: Matrix, y: np.ndarray, classes: int) -> Grower:
-        tree = DecisionTreeClassifier(max_features=self.max_features)
+        tree = (DecisionTreeClassifier if classes else DecisionTreeRegressor)(**self.get_params())
         return Cart(tree).grower(encoding, matrix, y, classes)

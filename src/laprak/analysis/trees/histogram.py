@@ -1,18 +1,17 @@
-"""One LightGBM tree for each bootstrap sample: two classes or a numeric target, on many rows."""
+"""One LightGBM tree for each bootstrap sample: two classes on many rows."""
 
-import math
 import threading
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.tree import DecisionTreeRegressor
 
 from laprak.analysis.boosting_library import lightgbm
 from laprak.analysis.encoding import Encoder, Matrix
 from laprak.analysis.rng import Integers
-from laprak.analysis.trees.cart import BINS
+from laprak.analysis.trees.cart import BINS, CartTree
 from laprak.analysis.trees.interface import Encoding, Grower
 
 LIGHTGBM_MOST_LEAVES = 131_072
@@ -23,6 +22,7 @@ ONE_FULL_TREE = {
     "learning_rate": 1,
     "boost_from_average": False,
     "min_data_in_leaf": 0,
+    "min_sum_hessian_in_leaf": 0.5,
     "min_gain_to_split": 1e-9,
     "max_bin": BINS,
     "min_data_in_bin": 1,
@@ -37,48 +37,26 @@ ONE_FULL_TREE = {
 }
 
 
-@dataclass
-class HistogramFit:
-    booster: Any
-    # None for two classes.
-    centre_and_scale: tuple[float, float] | None
-    leaves: int
-    root: int | None
-
-    def predict(self, matrix: Matrix) -> np.ndarray:
-        value = self.booster.predict(matrix, num_threads=1)
-        if self.centre_and_scale is None:
-            # As with equal counts in scikit-learn, an evenly mixed leaf is the first class.
-            return (value > 0.5 + 1e-9).astype(np.int8)
-        centre, scale = self.centre_and_scale
-        return value * scale + centre
-
-
 class HistogramTree(BaseEstimator):
     name = "histogram"
     needs_complete_rows = False
 
-    def __init__(self, min_samples_leaf: int = 1, max_features: str | float | None = None) -> None:
-        self.min_samples_leaf = min_samples_leaf
+    def __init__(self, max_features: str | float | None = None) -> None:
         self.max_features = max_features
 
     def encoding(self, X: pd.DataFrame) -> Encoding:
         return Encoder().fit(X)
 
     def grower(self, encoding: Encoding, matrix: Matrix, y: np.ndarray, classes: int) -> Grower:
-        if classes > 2:
+        if classes != 2:
             raise ValueError(f"HistogramTree takes two classes, not {classes}; use BinnedTree.")
         library, lock = lightgbm(), threading.Lock()
-        scaling = None if classes else (float(y.mean()), float(y.std()) or 1.0)
-        label = y if scaling is None else (y - scaling[0]) / scaling[1]
+        blank = DecisionTreeRegressor().fit(np.zeros((1, matrix.shape[1])), [0.0]).tree_
         share = matrix.shape[1] ** -0.5 if self.max_features == "sqrt" else self.max_features
-        settings = ONE_FULL_TREE | {
-            "min_sum_hessian_in_leaf": self.min_samples_leaf - 0.5,
-            "feature_fraction_bynode": share or 1.0,
-        }
-        binned = library.Dataset(matrix, label, params=settings).construct()
+        settings = ONE_FULL_TREE | {"feature_fraction_bynode": share or 1.0}
+        binned = library.Dataset(matrix, y, params=settings).construct()
 
-        def grow(drawn: Integers, seed: int) -> HistogramFit:
+        def grow(drawn: Integers, seed: int) -> CartTree:
             counts = np.bincount(drawn, minlength=len(y))
             rows = np.flatnonzero(counts)
             with lock:
@@ -86,31 +64,50 @@ class HistogramTree(BaseEstimator):
             # subset() would sort the rows as a Python list, which costs as much as the tree.
             sample.used_indices = rows
             sample.construct().set_weight(counts[rows])
-            most_leaves = self._most_leaves(y[rows], classes)
-            booster = library.Booster(
-                settings | {"num_leaves": most_leaves, "feature_fraction_seed": seed}, sample
-            )
+            own = {"num_leaves": _most_leaves(y[rows]), "feature_fraction_seed": seed}
+            booster = library.Booster(settings | own, sample)
             booster.update()
             text = booster.model_to_string()
-            leaves = int(_field(text, "num_leaves"))
-            root = int(_field(text, "split_feature").split()[0]) if leaves > 1 else None
-            if leaves == 1:
-                # LightGBM gives a tree without a split the value 0.
-                booster.set_leaf_output(0, 0, np.average(label, weights=counts))
-                text = booster.model_to_string()
-            # Read back from text, the tree no longer holds its training buffers.
-            return HistogramFit(library.Booster(model_str=text), scaling, leaves, root)
+            splits = int(_field(text, "num_leaves")[0]) - 1
+            # LightGBM gives a tree without a split the value 0.
+            shares = _field(text, "leaf_value") if splits else [y[drawn].mean()]
+            # As with equal counts in scikit-learn, an evenly mixed leaf is the first class.
+            votes = (np.concatenate([np.zeros(splits), shares]) > 0.5 + 1e-9).astype(np.int8)
+            root = int(_field(text, "split_feature")[0]) if splits else None
+            return CartTree(_as_sklearn_tree(text, splits, blank), votes, splits + 1, root)
 
         return grow
 
-    def _most_leaves(self, y: np.ndarray, classes: int) -> int:
-        """A bound that no real tree reaches. LightGBM's work for each split grows with it."""
-        most = math.ceil(len(y) * 1.6 / self.min_samples_leaf)
-        if classes:
-            most = min(len(y), 8 * int(min(y.sum(), len(y) - y.sum())) + 64)
-        return int(np.clip(most, 2, LIGHTGBM_MOST_LEAVES))
+
+def _most_leaves(y: np.ndarray) -> int:
+    """Far above a real tree's leaves; LightGBM sets aside memory for each one allowed."""
+    rarer = int(min(y.sum(), len(y) - y.sum()))
+    return int(np.clip(min(len(y), 8 * rarer + 64), 2, LIGHTGBM_MOST_LEAVES))
 
 
-def _field(model_text: str, key: str) -> str:
+def _field(model_text: str, key: str) -> np.ndarray:
     start = model_text.index(f"\n{key}=") + len(key) + 2
-    return model_text[start : model_text.index("\n", start)]
+    return np.fromstring(model_text[start : model_text.index("\n", start)], sep=" ")
+
+
+def _as_sklearn_tree(model_text: str, splits: int, blank: Any) -> Any:
+    """Splits first, then leaves. It predicts many times faster than LightGBM on wide rows."""
+    kind, arguments, state = blank.__reduce__()
+    nodes = np.repeat(state["nodes"], 2 * splits + 1)
+    if splits:
+        inner = nodes[:splits]
+        for side in ("left_child", "right_child"):
+            # LightGBM writes leaf i as ~i.
+            children = _field(model_text, side).astype(int)
+            inner[side] = np.where(children < 0, splits + ~children, children)
+        inner["feature"] = _field(model_text, "split_feature")
+        inner["threshold"] = _field(model_text, "threshold")
+        # Bit 1 sends empty cells left; without bits 2 and 3 LightGBM takes them for 0.
+        decision = _field(model_text, "decision_type").astype(int)
+        as_zero = inner["threshold"] >= 0
+        inner["missing_go_to_left"] = np.where(decision >> 2, decision >> 1 & 1, as_zero)
+    tree = kind(*arguments)
+    tree.__setstate__(
+        state | {"node_count": len(nodes), "nodes": nodes, "values": np.zeros((len(nodes), 1, 1))}
+    )
+    return tree

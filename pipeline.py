@@ -10,7 +10,9 @@ if __name__ == "__main__":
     if not all(map(find_spec, ("pydantic", "papermill", "typst", "miceforest", "python_calamine"))):
         print(
             "laprak needs its libraries, on Python 3.11 to 3.13. Install them with:\n"
-            f'  "{sys.executable}" -m pip install -e "{HERE}"',
+            f'  "{sys.executable}" -m pip install -e "{HERE}"\n'
+            "or let them go into a folder of their own:\n"
+            f'  python "{HERE / "bootstrap.py"}" "{HERE / "pipeline.py"}"',
             file=sys.stderr,
         )
         sys.exit(2)

@@ -90,11 +90,11 @@ class AnalysisRun:
         from laprak.data.reader import read_dataset
 
         dataset = read_dataset(self.data_file, options)
+        folder = self.cache.scratch()
+        save_object(folder, "dataset", dataset)
         train_rows = preflight.check_split(dataset, self.settings)
         if hash_file(self.data_file) != self.checksum:
             raise InputError(f"{self.data_file.name} changed while it was read; run again.")
-        folder = self.cache.scratch()
-        save_object(folder, "dataset", dataset)
         summary = dataset.summary.model_dump(mode="json")
         levels = {}
         if analysis.protocol == "r":

@@ -43,6 +43,6 @@ def gather(finished: Sequence[Finished]) -> Outcome:
     except ValidationError as error:
         problem = error.errors()[0]
         raise LaprakError(
-            f"The notebooks did not record {'.'.join(map(str, problem['loc']))} as the report needs "
-            f"it ({problem['msg']}); restore the notebook or its last cell."
+            f"The notebooks did not record {'.'.join(map(str, problem['loc']))} as the report "
+            f"needs it ({problem['msg']}); restore the notebook or its last cell."
         ) from None

@@ -47,13 +47,13 @@ def check_split(dataset: "Dataset", settings: Settings) -> int:
         if small := [label for label, count in held.items() if count == 0]:
             raise InputError(
                 f"Class {listed(small)} of {y.name!r} is too small to split "
-                f"({dataset.summary.classes[small[0]]} rows) at --train-size {analysis.train_size}; "
-                "correct its spelling, merge it with another class, or add rows."
+                f"({dataset.summary.classes[small[0]]} rows) at --train-size "
+                f"{analysis.train_size}; correct its spelling, merge it with another, or add rows."
             )
     if min(len(train), len(test)) < 2 or len(train) < 5:
         raise InputError(
-            f"{len(y)} rows give {len(train)} training and {len(test)} test rows, too few; add rows "
-            "or change --train-size."
+            f"{len(y)} rows give {len(train)} training and {len(test)} test rows, too few; add "
+            "rows or change --train-size."
         )
     if y[train].nunique() < 2:
         raise InputError(f"All training rows have the same {y.name!r}; raise --train-size.")

@@ -37,7 +37,7 @@ class ReportFiles:
         self.templates = Templates(template_folders(workspace), workspace, self._compiled)
         self._notebooks: dict[str, bytes] = {}
         self._pages: dict[str, Future[bytes]] = {}
-        self._ahead = [helper.submit(fonts)]
+        self._ahead: list[Future[Any]] = [helper.submit(fonts)]
         if not stored:
             tagged = (section_tag(cell) for step in run.steps for cell in step.notebook.cells)
             names = templates_needed(self.templates, [tag for tag in tagged if tag])

@@ -109,7 +109,7 @@ class Cover(Section):
     authors: Annotated[tuple[Author, ...], BeforeValidator(_as_authors)] = ()
     group: str = ""
     id_label: str = "NIM"
-    class_name: str = Field("", alias="class")
+    class_name: str = Field(default="", alias="class")
     lecturer: Names = ()
     assistant: Names = ()
     programme: str = ""

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -32,8 +32,8 @@ CHANGES = {
 }
 FINDINGS = {
     "imbalance": "the classes are unequal, so read recall, precision, F1 and AUC before accuracy",
-    "leakage": "{columns} alone nearly determines the target; if it is not known beforehand, --drop it",
-    "repeated_records": "{value:.0f} test rows repeat a training row, which flatters the test scores",
+    "leakage": "{columns} alone nearly determines the target; if not known beforehand, --drop it",
+    "repeated_records": "{value:.0f} test rows repeat a training row and flatter the scores",
     "few_test_positives": "only {value:.0f} test rows of the positive or smallest class",
     "no_better_than_baseline": "the model is no better than always giving the same answer",
     "overfit": "the validation error is high and still falling; more rows would help",
@@ -115,7 +115,7 @@ class Terminal:
     @contextmanager
     def progress(self, total: int) -> Iterator[Progress]:
         progress = Progress(self.console, total)
-        with progress.status or suppress():
+        with progress.status or nullcontext():
             yield progress
 
     def closing(

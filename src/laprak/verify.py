@@ -53,7 +53,7 @@ def verify(folder: Path) -> None:
         settings, data = Settings.model_validate(stored), record["data"]
         checksum, recorded_versions = data["sha256"], dict(record["versions"])
         copies = [folder / data["copy"]] if data["copy"] else []
-        # The original is on the author's computer only; a large file may be sent beside the folder.
+        # The original is on the author's computer only.
         originals = [Path(data["path"])] if data["path"] else []
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(

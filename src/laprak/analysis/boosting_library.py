@@ -8,6 +8,6 @@ def lightgbm() -> ModuleType:
         import lightgbm
     except OSError as error:
         raise ImportError(
-            "LightGBM needs OpenMP: run `brew install libomp` on macOS, or install libgomp1 on Linux."
+            "LightGBM needs OpenMP: `brew install libomp` on macOS, or libgomp1 on Linux."
         ) from error
     return lightgbm

@@ -76,7 +76,7 @@ def score(y: pd.Series, prediction: Prediction, positive: str | None = None) -> 
     code = positive_code(y, positive)
     return ClassScores(
         accuracy=np.trace(confusion) / len(y),
-        confusion=confusion.tolist(),
+        confusion=tuple(map(tuple, confusion.tolist())),
         per_class={
             label: {name: defined(values[at]) for name, values in rates.items()}
             for at, label in enumerate(labels)

@@ -92,7 +92,7 @@ class Kernel(ImputationKernel):
                 values[rows, at[name]] = observed[(luck(rows) * len(observed)).astype(int)]
             for iteration in range(1, self.iteration_count() + 1):
                 for name, rows in gaps.items():
-                    inputs = values[np.ix_(rows, [at[n] for n in self.variable_schema[name]])]
+                    inputs = values[rows][:, [at[other] for other in self.variable_schema[name]]]
                     key = (name, iteration, dataset)
                     values[rows, at[name]] = self._match(key, inputs, luck(rows))
         return completed
@@ -106,7 +106,7 @@ class Kernel(ImputationKernel):
 
 
 def _donors(predictions: Floats, wanted: Floats, luck: Floats, count: int) -> NDArray[np.intp]:
-    """One of the `count` rows nearest in rank to each wanted prediction, or of all that equal it."""
+    """One of the `count` rows nearest in rank to a wanted prediction, or of all equal to it."""
     order = predictions.argsort(kind="stable")
     first = np.searchsorted(predictions[order], wanted - 1e-9 * np.abs(wanted))
     end = np.searchsorted(predictions[order], wanted + 1e-9 * np.abs(wanted), side="right")

@@ -58,7 +58,7 @@ def curve_legend(ax: Axes, curves: Curves) -> None:
 
 
 def plot_predictors(X: pd.DataFrame, y: pd.Series, share_label: str) -> None:
-    """A panel for each predictor: class shares or boxes for classes, points or boxes for numbers."""
+    """A panel for each predictor: class shares, boxes or points, as the two kinds require."""
     across = min(X.shape[1], 2)
     down = math.ceil(X.shape[1] / across)
     height = 1.75 * down + 0.5

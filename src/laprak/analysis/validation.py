@@ -127,5 +127,7 @@ def fold_table(validation: CrossValidation) -> pd.DataFrame:
     """One row for each fold, then their mean and standard deviation."""
     if validation.scheme == "loo":
         return pd.DataFrame({"pooled": validation.mean}, dtype=float).T
-    rows = {at: headline(scores) for at, scores in enumerate(validation.folds, start=1)}
+    rows: dict[object, object] = {
+        at: headline(scores) for at, scores in enumerate(validation.folds, start=1)
+    }
     return pd.DataFrame({**rows, "mean": validation.mean, "std": validation.sd}, dtype=float).T

@@ -42,7 +42,7 @@ def read_grid(path: Path, sheet: str | None, target: str | None) -> Grid:
 def _read_workbook(path: Path, sheet: str | None, target: str | None) -> Grid:
     with CalamineWorkbook.from_path(path) as workbook:
         name = _choose_sheet(workbook, sheet, target)
-        chosen = workbook.get_sheet_by_name(name)
+        chosen = workbook.get_sheet_by_name(name, load_merged_cells=False)
         check_size(chosen.height, chosen.width)
         rows = chosen.to_python(skip_empty_area=False)
     index = pd.RangeIndex(1, len(rows) + 1)
@@ -59,7 +59,10 @@ def _choose_sheet(workbook: CalamineWorkbook, asked: str | None, target: str | N
     visible = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if len(visible) <= 1:
         return (visible or names)[0]
-    tops = {name: workbook.get_sheet_by_name(name).to_python(nrows=30) for name in visible}
+    tops = {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=30)
+        for name in visible
+    }
     wanted = (target or "").casefold()
     # A sheet of notes may name the target too, but has few rows or columns.
     tables = [name for name, top in tops.items() if len(top) > 5 and len(top[0]) > 1]

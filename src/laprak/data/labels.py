@@ -35,7 +35,7 @@ def text_to_categories(name: str, text: pd.Series) -> tuple[pd.Series, list[Chan
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for spelling, count in counts.items():
         groups[tidy(spelling).casefold()][spelling] = count
-    label_of = {}
+    label_of: dict[str, str] = {}
     for spellings in groups.values():
         label = tidy(max(spellings, key=spellings.__getitem__))
         label_of |= dict.fromkeys(spellings, label)

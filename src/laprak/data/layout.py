@@ -28,7 +28,7 @@ def find_table(grid: Grid, target: str | None) -> tuple[dict[str, Cells], list[C
     filled = np.array([(cells.text != "").to_numpy() for cells in columns], dtype=bool)
     if not filled.any():
         raise InputError("The data file is empty; it needs a header row and rows of data.")
-    used = filled.any(axis=0)
+    used = filled.sum(axis=0) > 0
     columns, filled = [cells.take(used) for cells in columns], filled[:, used]
     header_row = -1 if grid.names else _header_row(columns, filled, target)
     header = grid.names or _header(columns, header_row)
@@ -41,7 +41,7 @@ def find_table(grid: Grid, target: str | None) -> tuple[dict[str, Cells], list[C
         raise InputError("The data file has a header but no rows; add the data below it.")
     check_size(int(body.sum()), 0, slack=0)
     changes = [
-        Change(code=code, count=int(count))
+        Change.model_validate({"code": code, "count": count})
         for code, count in (
             ("title_rows", header_row),
             ("repeated_header", repeats.sum()),
@@ -131,7 +131,7 @@ def _refuse_spill(last: Cells, name: str) -> None:
     spilled = last.text[last.text != ""]
     if not name:
         raise InputError(
-            f"Row {spilled.index[0]} has a cell ({spilled.iloc[0]!r}) beyond the last named column; "
+            f"Row {spilled.index[0]} has a cell ({spilled.iloc[0]!r}) in no named column; "
             "name that column, or put quotes around values that contain the separator."
         )
 

@@ -21,7 +21,8 @@ CURRENCY = r"rp\.?|idr|us\$|usd|[$€£]"
 UNITS = "%|kg|gr|g|mg|km|cm|mm|m|ml|l|th|thn|tahun|bulan|hari|jam|menit|detik|kali|orang|sks|°c|°"
 DECORATED = (
     rf"^'?(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>{CURRENCY})? ?(?P<inner_sign>-)?"
-    r"(?P<digits>[\d.,]*\d|\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?)(?:[.,]-?)?(?:e(?P<exponent>[-+]?\d+))?"
+    r"(?P<digits>[\d.,]*\d|\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?)"
+    r"(?:[.,]-?)?(?:e(?P<exponent>[-+]?\d+))?"
     rf" ?(?P<multiplier>{'|'.join(MULTIPLIERS)})? ?(?P<unit>{UNITS}|€)?(?P<close>\))?$"
 )
 # 1.234 is a decimal in English and a thousand in Indonesian.

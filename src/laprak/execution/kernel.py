@@ -34,7 +34,8 @@ class Kernel:
         from jupyter_client.manager import AsyncKernelManager
         from jupyter_core.utils import run_sync
 
-        self._sync, self._setup_module, self._client = run_sync, setup_module, None
+        self._sync, self._setup_module = run_sync, setup_module
+        self._client: Any = None
         self._log = folder / "kernel.log"
         self._manager = AsyncKernelManager(
             connection_file=str(folder / "kernel.json"),

@@ -81,7 +81,7 @@ class Runner:
         done: list[Finished] = []
         for step in steps:
             started = time.perf_counter()
-            inputs = [(first_input, None)]
+            inputs: list[tuple[Entry, int | None]] = [(first_input, None)]
             inputs += [(one.entry, one.step.value) for one in done if step.sees(one.step)]
             key = ("step", step.notebook.code, step.parameters, [_handed_on(*i) for i in inputs])
             entry = self.cache.find(key, _side_files_unchanged(step.notebook.path.parent))

@@ -40,7 +40,7 @@ class Converter:
         self, markdown: str, origin: Origin, caption: str, top_heading: int = 3
     ) -> list[Block]:
         """`caption` serves tables and figures without one. Headings start at `top_heading`."""
-        nodes, blocks = parse(markdown), []
+        nodes, blocks = parse(markdown), list[Block]()
         levels = sorted({node.tag for node in nodes if node.type == "heading"})
         for node in nodes:
             if node.type == "fence" and node.info == EMBEDDED:

@@ -59,7 +59,7 @@ class Assembler:
         self.diagrams: dict[str, bytes] = {}
         self.printed: set[str] = set()
         self.written_by_author: list[dict[str, Any]] = []
-        self.values = values | {
+        self.values: dict[str, Any] = values | {
             "diagram": self._diagram,
             "logo": self._logo,
             "signatures": self._signatures,
@@ -92,9 +92,9 @@ class Assembler:
         parts.append(_plain(code.call("references", list(self.assets.bibliographies))))
         parts.append(_plain(f"#show: appendix.with({code.content(code.text(appendix['title']))})"))
         parts += [self._section(appendix["folder"], name) for name in appendix["sections"]]
-        title = self.settings.cover.title or Markup(self.values["default_title"]()).unescape()
+        heading = self.settings.cover.title or Markup(self.values["default_title"]()).unescape()
         unused = self.own.unused(self.printed)
-        return Document(title, _resolve(parts), self.assets, self.diagrams, unused)
+        return Document(heading, _resolve(parts), self.assets, self.diagrams, unused)
 
     def _cover(self) -> _Part:
         name, groups = "depan/sampul.md", [list[str]()]

@@ -162,13 +162,20 @@ class Templates:
         """The macros and variables that a template defines."""
         return {k: v for k, v in vars(self._run(name, values)).items() if not k.startswith("_")}
 
+    def _as_module(self, name: str, values: dict[str, Any]) -> Any:
+        template = self._environment.get_template(name)
+        try:
+            return template.make_module(values)
+        except Exception:
+            # Raises it again, with template lines in the traceback.
+            self._environment.handle_exception()
+
     def _run(self, name: str, values: dict[str, Any]) -> Any:
         try:
-            return self._environment.get_template(name).make_module(values)
+            return self._as_module(name, values)
         except InputError:
             raise
         except Exception as error:
-            # Jinja2 rewrites tracebacks so that they name template files and lines.
             frames = traceback.extract_tb(error.__traceback__)
             inside = [frame for frame in frames if not frame.filename.endswith(".py")]
             if not inside:

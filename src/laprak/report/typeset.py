@@ -128,8 +128,7 @@ def rasterise(image: bytes) -> bytes:
     source = b'#set page(width: auto, height: auto, margin: 0pt)\n#image("image")'
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "image").write_bytes(image)
-        png = typst.compile(
-            source, root=folder, font_paths=fonts(), format="png", ppi=WORD_IMAGE_PPI
-        )
+        compiler = typst.Compiler(source, root=folder, font_paths=fonts())
+        png = compiler.compile(format="png", ppi=WORD_IMAGE_PPI)
     assert isinstance(png, bytes)
     return png

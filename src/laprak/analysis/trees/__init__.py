@@ -13,22 +13,20 @@ from laprak.results import Task
 
 # From here on, sorting every node's values costs far more than counting them in bins.
 LARGE_ROWS = 20_000
-LARGE_CELLS = 1_000_000
+LARGE_CELLS = 100_000
 # A leaf for each of a million rows would not fit in memory.
 LARGE_REGRESSION_LEAF = 5
-
-
-def is_large(X: pd.DataFrame) -> bool:
-    return len(X) >= LARGE_ROWS or len(X) * len(Encoder().fit(X).sources_) >= LARGE_CELLS
 
 
 def base_tree(task: Task, protocol: str, X_train: pd.DataFrame) -> BaseEstimator:
     if protocol == "r":
         return Rpart()
-    if not is_large(X_train):
-        return DecisionTreeRegressor() if task == "regression" else DecisionTreeClassifier()
-    if task == "binary":
+    rows = len(X_train)
+    cells = rows * len(Encoder().fit(X_train).sources_)
+    if task == "binary" and (rows >= LARGE_ROWS or cells >= LARGE_CELLS):
         return HistogramTree()
+    if rows < LARGE_ROWS:
+        return DecisionTreeRegressor() if task == "regression" else DecisionTreeClassifier()
     # LightGBM grows one output only, and its time rises with the square of a tree's leaves.
     return BinnedTree(min_samples_leaf=LARGE_REGRESSION_LEAF if task == "regression" else 1)
 

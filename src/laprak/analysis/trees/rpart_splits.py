@@ -119,7 +119,7 @@ def best_split(data: Training, rows: Integers, priors: Floats) -> Rule | None:
     gains = _impurity(priors, (total[:, None], whole)) - lowest
     subsets = {}
     if data.classes > 2:
-        for at, column in enumerate(unordered):
+        for at, column in enumerate(unordered.tolist()):
             by_level = counts[:, at, : data.levels[column]]
             gains[column], subsets[column] = _best_subset(by_level, codes[at], priors[y], priors)
     column = int(gains.argmax())
@@ -150,7 +150,7 @@ def _best_subset(
     counts: Integers, codes: Integers, weights: Floats, priors: Floats
 ) -> tuple[float, NDArray[np.bool_]]:
     """The best gain over every subset of the levels but the last, and that subset."""
-    chosen, present = np.zeros(counts.shape[1], dtype=bool), counts.any(axis=0)
+    chosen, present = np.zeros(counts.shape[1], dtype=bool), counts.sum(axis=0) > 0
     if present.sum() < 2:
         return 0.0, chosen
     movable = np.flatnonzero(present[:-1])

@@ -86,7 +86,7 @@ def _by_chapter(writer: BodyWriter, elements: list[Element]) -> list[list[str]]:
 
 
 def _ended(blocks: list[str], section: str) -> str:
-    """A section's settings stand in its last paragraph; an extra one could spill onto a new page."""
+    """A section's settings stand in its last paragraph; an extra one could start a new page."""
     if not blocks or not blocks[-1].startswith("<w:p>"):
         blocks = [*blocks, paragraph("", "TableText")]
     return "".join(blocks[:-1]) + blocks[-1].replace("</w:pPr>", section + "</w:pPr>", 1)

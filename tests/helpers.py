@@ -1,0 +1,129 @@
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import docx
+import numpy as np
+import pandas as pd
+from lxml import html
+from pypdf import PdfReader
+
+from laprak.configuration import data_path, load_settings
+from laprak.data.reader import read_dataset
+
+ROOT = Path(__file__).resolve().parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+CLEAN = FIXTURES / "as-saved" / "clean.csv"
+QUICK = ("--data", CLEAN, "--target", "Kelulusan", "--impute", "none", "--brief", "--nbagg", "3")
+
+
+def dataset(**flags):
+    settings = load_settings(FIXTURES, {key: str(value) for key, value in flags.items()})
+    return read_dataset(data_path(settings, FIXTURES), settings.data.options)
+
+
+def signal_data(rows=300, columns=4, strength=1.5, seed=0):
+    """Normal predictors, of which only the first differs between the classes."""
+    rng = np.random.default_rng(seed)
+    positive = rng.random(rows) < 0.4
+    X = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
+    X["x0"] += strength * positive
+    return X, pd.Series(np.where(positive, "yes", "no"), dtype="category", name="y")
+
+
+def squeezed(text):
+    return re.sub(r"[\s\u2060\u200b]+", " ", text)
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+
+
+class Workspace:
+    """A folder in which the real command runs, with a cache of its own."""
+
+    def __init__(self, parent, name="tugas"):
+        self.path, self.cache = parent / name, parent / "cache"
+        self.path.mkdir()
+        self.output = self.path / "output"
+        self.environment = os.environ | {"LAPRAK_CACHE_DIR": str(self.cache)}
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen(
+            [sys.executable, ROOT / "pipeline.py", *arguments],
+            cwd=self.path,
+            env=self.environment,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options,
+        )
+
+    def run(self, *arguments, status=0):
+        process = self.start(*arguments)
+        said = process.communicate()[0].decode(errors="replace")
+        assert process.returncode == status, said
+        assert "Traceback" not in said
+        return said
+
+    def init(self):
+        self.run("init", ".")
+        return self
+
+    def write(self, name, text):
+        """Keeps the timestamp, so that only the content can reveal the change."""
+        path = self.path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        os.utime(path, (1_700_000_000, 1_700_000_000))
+
+    def add_cell(self, notebook, source, kind="code", tags=()):
+        name, content = f"notebooks/{notebook}.ipynb", {"cells": [], "metadata": {}, "nbformat": 4}
+        if (self.path / name).exists():
+            content = json.loads((self.path / name).read_bytes())
+        cell = {"cell_type": kind, "metadata": {"tags": list(tags)}, "source": source}
+        content["cells"].append(cell)
+        self.write(name, json.dumps(content))
+
+    @property
+    def results(self):
+        return json.loads((self.output / "results.json").read_bytes())
+
+    @property
+    def ran(self):
+        steps = json.loads((self.output / "run.json").read_bytes())["steps"]
+        return [(step["notebook"], step["nbagg"]) for step in steps if not step["cached"]]
+
+    @property
+    def page(self):
+        parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
+        return html.document_fromstring((self.output / "laporan.html").read_bytes(), parser)
+
+    @property
+    def text(self):
+        return squeezed(self.page.body.text_content())
+
+    @property
+    def pdf(self):
+        return PdfReader(self.output / "laporan.pdf")
+
+    @property
+    def pdf_text(self):
+        return squeezed(" ".join(page.extract_text() for page in self.pdf.pages))
+
+    @property
+    def word(self):
+        return docx.Document(self.output / "laporan.docx")
+
+    @property
+    def word_text(self):
+        paragraphs = self.word.element.xpath("//w:p")
+        return squeezed(" ".join("".join(p.xpath(".//w:t/text()")) for p in paragraphs))
+
+    def snapshot(self):
+        files = (path for path in self.output.rglob("*") if path.is_file())
+        return {path.relative_to(self.output).as_posix(): path.read_bytes() for path in files}

@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import dataset, signal_data
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from laprak.analysis import checks, validation
+from laprak.analysis.bagging import Bagging
+from laprak.analysis.learning_curve import learning_curve
+from laprak.analysis.sampling import split_rows
+
+CANCER = dataset()
+
+
+def test_imbalance():
+    assert checks.imbalance(dataset(data="fraud").y).status == "found"
+    assert checks.imbalance(CANCER.y).status == "clear"
+    assert checks.imbalance(pd.Series([1.0, 2.0])).status == "not_applicable"
+
+
+@pytest.mark.parametrize(
+    "plant",
+    [lambda y: y.cat.codes * 7.0, lambda y: y.cat.rename_categories(["p", "q"])],
+    ids=["number", "text"],
+)
+def test_leakage_names_a_planted_copy(plant):
+    check = checks.leakage(CANCER.X.assign(planted=plant(CANCER.y)), CANCER.y, 0)
+    assert (check.status, check.columns) == ("found", ("planted",))
+
+
+def test_leakage_in_regression():
+    mass = dataset(data="penguin_mass")
+    assert checks.leakage(mass.X, mass.y, 0).status == "clear"
+    assert checks.leakage(mass.X.assign(kg=mass.y / 1000), mass.y, 0).columns == ("kg",)
+
+
+@pytest.mark.parametrize("seed", [234, 1, 2, 3])
+def test_strong_predictors_and_coarse_scales_are_not_accused(seed):
+    for data in (CANCER, dataset(data="house_votes.csv", target="Class")):
+        assert checks.leakage(data.X, data.y, seed).status == "clear"
+        train, _ = split_rows(data.y, 0.7, seed)
+        assert checks.repeated_records(data.X, data.y, train).status == "clear"
+
+
+def test_repeated_records_are_counted():
+    X, y = (pd.concat([part, part[:20]], ignore_index=True) for part in signal_data(100))
+    check = checks.repeated_records(X, y, X.index[:70])
+    assert (check.status, check.value) == ("found", 20)
+
+
+def test_few_test_positives():
+    y = pd.Series(["yes"] * 29 + ["no"] * 30, dtype="category")
+    assert checks.few_test_positives(y, "yes").status == "found"
+    assert checks.few_test_positives(y, "no").status == "clear"
+
+
+def fit_findings(X, y, tree, positive="yes"):
+    model, folds = Bagging(tree, 15), validation.Folds(X, y, None, "kfold", 5, 0)
+    held_out = validation.joined(validation.cross_predict(model, folds))
+    made = [
+        checks.no_better_than_baseline(y, held_out, positive),
+        *checks.fit(learning_curve(model, folds)),
+    ]
+    return {check.code for check in checks.findings(made)}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_teaches_nothing(seed):
+    (X, y), nothing = signal_data(strength=0, seed=seed), {"no_better_than_baseline", "underfit"}
+    assert fit_findings(X, y, DecisionTreeClassifier()) == nothing
+    assert fit_findings(X[["x1", "x2"]], X["x3"], DecisionTreeRegressor(), None) == nothing
+
+
+def test_a_clear_signal_raises_nothing():
+    assert fit_findings(*signal_data(strength=4), DecisionTreeClassifier()) == set()
+
+
+def test_a_fine_pattern_on_few_rows_is_overfit():
+    X = pd.DataFrame(np.random.default_rng(0).random((500, 2)), columns=["a", "b"])
+    squares = (X * 5).astype(int).sum(axis=1) % 2
+    y = squares.map({0: "no", 1: "yes"}).astype("category")
+    assert fit_findings(X, y, DecisionTreeClassifier()) == {"overfit"}

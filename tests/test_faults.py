@@ -1,0 +1,172 @@
+import errno
+import json
+import os
+import re
+import signal
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+import pytest
+from helpers import QUICK, Workspace, wait_for
+
+from laprak.errors import InputError
+from laprak.publish import MANIFEST, publish
+
+FLAGS = (*QUICK, "--format", "html")
+OLD = {"laporan.pdf": b"old pdf", "laporan.html": b"old html", "tables/a.csv": b"old table"}
+NEW = {"laporan.html": b"new html", "laporan.pdf": b"new pdf", "results.json": b"{}"}
+
+
+@pytest.fixture(scope="module")
+def reported(tmp_path_factory):
+    made = Workspace(tmp_path_factory.mktemp("faults")).init()
+    made.run(*FLAGS)
+    return made
+
+
+@pytest.fixture
+def built(reported):
+    """A workspace with a good report, which must be whole afterwards."""
+    before = reported.snapshot()
+    yield reported
+    (reported.path / "notebooks/09_saya.ipynb").unlink(missing_ok=True)
+    assert all(
+        reported.snapshot()[name] == before[name] for name in ("laporan.html", "results.json")
+    )
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def test_a_failing_cell_is_named_and_its_notebook_kept(built):
+    built.add_cell("09_saya", "# Judul", "markdown")
+    built.add_cell("09_saya", "print('sebelum')\n1 / 0")
+    said = built.run(*FLAGS, status=1)
+    assert "09_saya.ipynb failed in cell 2: ZeroDivisionError: division by zero" in said
+    assert b"sebelum\\n" in built.snapshot()["notebooks/09_saya.failed.ipynb"]
+    (built.path / "notebooks/09_saya.ipynb").unlink()
+    built.run(*FLAGS)
+    assert "notebooks/09_saya.failed.ipynb" not in built.snapshot()
+
+
+def test_a_dead_kernel(built):
+    built.add_cell("09_saya", "import os; os._exit(1)")
+    assert "failed in cell 1: the kernel died" in built.run(*FLAGS, status=1)
+
+
+def test_rows_that_the_imputer_saw_cannot_become_test_rows(workspace):
+    path = workspace.init().path / "notebooks/03_splitting.ipynb"
+    path.write_bytes(path.read_bytes().replace(b"train_size, seed, time", b"train_size, 1, time"))
+    assert "not the ones that 02_imputasi" in workspace.run("--brief", status=1)
+
+
+@pytest.mark.parametrize("how", ["interrupt", "kill"])
+def test_stopping_leaves_no_kernel_and_the_next_run_resumes(built, how):
+    if how == "interrupt" and os.name == "nt":
+        pytest.skip("Windows cannot send Ctrl-C to a single process")
+    marker, seed = built.path.parent / how, ("--seed", str(len(how)))
+    built.add_cell("09_saya", f"import os, time\nos.mkdir({str(marker)!r})\ntime.sleep(120)")
+    process = built.start(*FLAGS, *seed)
+    wait_for(marker.exists)
+    kernels = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(signal.SIGINT) if how == "interrupt" else process.kill()
+    said = process.communicate()[0]
+    assert how == "kill" or (process.returncode, b"Traceback" in said) == (130, False)
+    assert kernels
+    wait_for(
+        lambda: not any(k.is_running() and k.status() != psutil.STATUS_ZOMBIE for k in kernels), 15
+    )
+    (built.path / "notebooks/09_saya.ipynb").unlink()
+    assert built.run(*FLAGS, *seed, "--output", how).count("(cached)") == 7
+
+
+def test_two_runs_on_one_folder_leave_one_whole_report(workspace):
+    runs = [workspace.start(*FLAGS, "--nbagg", extra) for extra in ("4", "5")]
+    assert [(run.communicate(), run.returncode)[1] for run in runs] == [0, 0]
+    last = workspace.results["models"][-1]["nbagg"]
+    assert f"nbagg = 3 dan {last}" in workspace.text
+    assert (
+        contents(workspace.output).keys()
+        == json.loads((workspace.output / MANIFEST).read_bytes()).keys()
+    )
+
+
+def test_a_full_disk_changes_nothing(tmp_path, monkeypatch):
+    publish(tmp_path, OLD, print)
+    write = Path.write_bytes
+
+    def full(path, content):
+        if content == NEW["results.json"]:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(OSError, match="No space"):
+        publish(tmp_path, NEW, print)
+    assert contents(tmp_path) == OLD
+
+
+def test_a_pdf_held_by_a_viewer(tmp_path, monkeypatch):
+    publish(tmp_path, OLD, print)
+    replace = Path.replace
+
+    def held(path, target):
+        if target.suffix == ".pdf":
+            raise PermissionError
+        return replace(path, target)
+
+    with monkeypatch.context() as patched, pytest.raises(InputError, match=r"laporan\.pdf is open"):
+        patched.setattr(Path, "replace", held)
+        publish(tmp_path, NEW, print)
+    assert contents(tmp_path) == OLD
+    publish(tmp_path, NEW, print)
+    assert contents(tmp_path) == NEW
+
+
+def test_files_that_are_not_laprak_s_own_survive(tmp_path):
+    folder = tmp_path / "output"
+    publish(folder, OLD, print)
+    (folder / "tables/a.csv").write_bytes(b"edited")
+    (folder / "results.json").write_bytes(b"someone else's")
+    (tmp_path / "outside").write_bytes(b"old pdf")
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    (folder / MANIFEST).write_bytes(
+        json.dumps(manifest | {"../outside": manifest["laporan.pdf"]}).encode()
+    )
+    publish(folder, NEW, print)
+    kept = {"tables/a.edited-1.csv": b"edited", "results.edited-1.json": b"someone else's"}
+    assert contents(folder) == NEW | kept
+    assert (tmp_path / "outside").exists()
+
+
+def test_the_output_cannot_be_the_workspace(built):
+    assert "name a new folder" in built.run("--output", ".", status=2)
+
+
+def test_watch_rebuilds_survives_errors_and_serves_only_the_report(reported):
+    log, fetch = reported.path.parent / "watch.log", build_opener(ProxyHandler({})).open
+
+    def said():
+        return log.read_text(encoding="utf-8")
+
+    with log.open("wb") as stream:
+        process = reported.start(*FLAGS, "--watch", "--output", "watched", stdout=stream)
+    try:
+        wait_for(lambda: "Watching" in said())
+        address = re.search(r"http://127\.0\.0\.1:\S+", said())[0]
+        version = fetch(address + "version").read()
+        reported.write("tulisan/tujuan.md", "[@tidakada]")
+        wait_for(lambda: "tulisan/tujuan.md, line 1" in said())
+        reported.write("tulisan/tujuan.md", "Tujuan baru.")
+        wait_for(lambda: b"Tujuan baru." in fetch(address).read())
+        assert fetch(address + "version").read() != version
+        with pytest.raises(HTTPError, match="404"):
+            fetch(address + "results.json")
+    finally:
+        process.kill()
+        process.wait()
+        (reported.path / "tulisan/tujuan.md").unlink(missing_ok=True)

@@ -1,0 +1,75 @@
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT
+
+from laprak.configuration import load_settings
+from laprak.errors import InputError
+from laprak.record import reproducing_command
+from laprak.resources import PACKAGE
+
+
+def load(workspace, text, **flags):
+    workspace.write("laporan.toml", text)
+    return load_settings(workspace.path, flags)
+
+
+def test_a_flag_overrides_the_file(workspace):
+    settings = load(workspace, "\ufeff[analysis]\nseed = 1\nnbagg = 7", seed="2")
+    assert (settings.analysis.seed, settings.analysis.nbagg) == (2, (7,))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[cover]\nuniversty = 'x'", "did you mean 'university'"),
+        ("[covr]", "did you mean 'cover'"),
+        ("[cover]\nseed = 1", r"belongs under \[analysis\]"),
+        ("[cover]\nauthors = [{nama = 'x', name = 'y'}]", "did you mean 'name'"),
+        ("[layout]\nfont_size = 40", "layout.font_size should be less than or equal to 14"),
+        ("[analysis]\n\ntrain_size = 0,7", "line 3"),
+        ("format_version = 2", "upgrade laprak"),
+    ],
+)
+def test_mistakes_in_the_file(workspace, text, message):
+    with pytest.raises(InputError, match=message):
+        load(workspace, text)
+
+
+def test_every_commented_setting_of_the_starter_is_real(workspace):
+    starter = (PACKAGE / "starter" / "laporan.toml").read_text(encoding="utf-8")
+    assert load(workspace, starter) == load(workspace, "")
+    settings = load(workspace, re.sub(r'(?m)^# (?=(\w+|".+") = )', "", starter))
+    assert (settings.cover.authors[0].id, settings.cover.class_name) == ("0123456789", "A")
+
+
+def test_a_description_does_not_follow_to_other_data(workspace):
+    described = "[data]\nfile = 'a.csv'\ntitle = 'Data A'\ntarget = 'y'"
+    assert load(workspace, described, data="./a.csv").data.title == "Data A"
+    assert load(workspace, described, data="b.csv").data.title == ""
+    assert load(workspace, "", target="Mitoses").data.background == ""
+
+
+def test_the_reproducing_command_survives_a_shell(workspace):
+    settings = load(workspace, "", data="d/a b.csv", target="$(x) 'y'", drop=["-z"], brief=True)
+    assert shlex.split(reproducing_command(settings)) == [
+        *("laprak", "--data", "a b.csv", "--target", "$(x) 'y'", "--drop=-z"),
+        *("--nbagg", "25", "50", "100", "--brief"),
+    ]
+
+
+def test_init_overwrites_nothing(workspace):
+    workspace.write("laporan.toml", "# mine")
+    assert "kept 1 as they were" in workspace.run("init", ".")
+    assert (workspace.path / "laporan.toml").read_bytes() == b"# mine"
+    assert (workspace.path / "report_templates/bab1/tujuan.md").is_file()
+
+
+def test_without_its_libraries_the_script_prints_the_install_command():
+    done = subprocess.run([sys.executable, "-S", "-E", ROOT / "pipeline.py"], capture_output=True)
+    assert done.returncode == 2
+    assert b"-m pip install" in done.stderr
+    assert b"Traceback" not in done.stderr

@@ -47,6 +47,7 @@ def compare(case: str, seed: int) -> list[Gap]:
     with tempfile.TemporaryDirectory() as folder:
         flags = ("--protocol", "r", "--seed", str(seed), "--format", "html", *CASES[case])
         environment = os.environ | {"LAPRAK_CACHE_DIR": str(Path(folder, "cache")), "TZ": "UTC"}
+        environment["LC_ALL"] = "C.UTF-8"
         quietly = {"env": environment, "check": True, "stdout": subprocess.PIPE}
         subprocess.run([sys.executable, "-m", "laprak", *flags], cwd=folder, **quietly)
         output = Path(folder, "output")

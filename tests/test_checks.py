@@ -77,6 +77,6 @@ def test_a_clear_signal_raises_nothing():
 
 def test_a_fine_pattern_on_few_rows_is_overfit():
     X = pd.DataFrame(np.random.default_rng(0).random((500, 2)), columns=["a", "b"])
-    squares = (X * 5).astype(int).sum(axis=1) % 2
+    squares = (X * 6).astype(int).sum(axis=1) % 2
     y = squares.map({0: "no", 1: "yes"}).astype("category")
     assert fit_findings(X, y, DecisionTreeClassifier()) == {"overfit"}

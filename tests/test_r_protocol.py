@@ -57,6 +57,18 @@ def test_agrees_with_r(path):
     assert sum(other_votes) == (2 if name == "glass" else 0)
 
 
+def test_two_incomplete_factors_get_rs_values():
+    data = dataset(data="awkward.csv", target="<i>y")
+    imputer = PolyregImputer(random_state=77)
+    imputer.fit_transform(data.in_file_order(data.X, data.y))
+    quit_ = '"); q("'
+    # From mice 3.15, running the analisis.R of these data.
+    assert imputer.summary_.values == {
+        "#panic()": ("<b>", "=1+1", "=1+1", "$x$", "$x$", "$x$", "<b>", "$x$", "=1+1"),
+        "a_b*c": (quit_, quit_, "@x", quit_, quit_, r"é\n", "_u", r"é\n"),
+    }
+
+
 def test_the_report_has_the_references_figures(workspace):
     workspace.run("--protocol", "r")
     results = workspace.results

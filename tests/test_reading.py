@@ -118,6 +118,11 @@ def test_a_slipped_decimal_mark_is_not_read_as_thousands(tmp_path):
         read(tmp_path, x=["3,16", "2,9"] * 4 + ["3.125"])
 
 
+def test_spellings_of_one_label_are_merged(tmp_path):
+    labels = read(tmp_path, x=["Ya", "Ya", "ya.", "Ｙａ", "YA\xa0", "Tidak"]).X["x"]
+    assert labels.tolist() == ["Ya"] * 5 + ["Tidak"]
+
+
 def test_stray_words_and_mixed_units_are_named(tmp_path):
     with pytest.raises(InputError, match="'tiga' in row 202"):
         read(tmp_path, x=[*np.arange(200) / 4, "tiga"])

@@ -11,7 +11,7 @@ from laprak.configuration import data_path, example_names
 from laprak.errors import InputError, suggestion
 from laprak.execution.cache import Cache, Entry, cache_folder
 from laprak.execution.environment import fingerprint
-from laprak.execution.handover import Source, save_object
+from laprak.execution.handover import Source, load_object, save_object
 from laprak.execution.kernel import Kernel
 from laprak.execution.plan import Step, find_notebooks, make_plan, position
 from laprak.execution.runner import Executor, Finished, Runner, Watcher
@@ -66,9 +66,7 @@ class AnalysisRun:
             self.checksum = hash_file(self.data_file)
             self.dataset = self._read_data()
             self.summary = DataSummary.model_validate(self.dataset.notes["summary"])
-            preflight.check_validation(
-                self.summary, self.dataset.notes["train_rows"], self.settings
-            )
+            preflight.check_validation(self.summary, self._check_split(), self.settings)
             self.steps = self._plan()
             self._leave = stack.pop_all()
         return self
@@ -80,9 +78,8 @@ class AnalysisRun:
         return Kernel(self.cache.scratch(), KERNEL_SETUP, PRELOADED)
 
     def _read_data(self) -> Entry:
-        analysis, options = self.settings.analysis, self.settings.data.options
-        split = analysis.model_dump(include={"seed", "train_size", "protocol", "impute"})
-        key = ("data", self.checksum, self.data_file.suffix, options.model_dump(), split)
+        options, for_r = self.settings.data.options, self.settings.analysis.protocol == "r"
+        key = ("data", self.checksum, self.data_file.suffix, options.model_dump(), for_r)
         if entry := self.cache.find(key):
             return entry
         # The kernel's imports overlap ours.
@@ -90,17 +87,23 @@ class AnalysisRun:
         from laprak.data.reader import read_dataset
 
         dataset = read_dataset(self.data_file, options)
-        folder = self.cache.scratch()
-        save_object(folder, "dataset", dataset)
-        train_rows = preflight.check_split(dataset, self.settings)
         if hash_file(self.data_file) != self.checksum:
             raise InputError(f"{self.data_file.name} changed while it was read; run again.")
-        summary = dataset.summary.model_dump(mode="json")
-        levels = {}
-        if analysis.protocol == "r":
+        folder = self.cache.scratch()
+        save_object(folder, "dataset", dataset)
+        if for_r:
             (folder / CLEAN_CSV).write_bytes(dataset.as_csv().encode())
-            levels = dataset.levels
-        return self.cache.store(key, folder, summary=summary, train_rows=train_rows, levels=levels)
+        summary = dataset.summary.model_dump(mode="json")
+        return self.cache.store(key, folder, summary=summary, levels=for_r and dataset.levels)
+
+    def _check_split(self) -> int:
+        def check() -> bytes:
+            self.runner.warm_up()
+            dataset = load_object(self.dataset.folder, "dataset")
+            return b"%d" % preflight.check_split(dataset, self.settings)
+
+        split = self.settings.analysis.model_dump(include={"seed", "train_size", "impute"})
+        return int(self.cache.memo(("split", self.dataset.files, split), check))
 
     def _plan(self) -> list[Step]:
         analysis, facts = self.settings.analysis, run_facts(self.settings, self.summary)

@@ -57,8 +57,8 @@ def verify(folder: Path) -> None:
         originals = [Path(data["path"])] if data["path"] else []
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{folder} is not a whole output folder ({str(error).splitlines()[0]}); give the folder "
-            f"that holds results.json, run.json and {SOURCE}/."
+            f"{folder} is not a whole output folder ({str(error).splitlines()[0]}); give the "
+            f"folder that holds results.json, run.json and {SOURCE}/."
         ) from None
     places = copies or [folder / SOURCE / "data" / Path(settings.data.file).name]
     files = [path for path in (*places, *originals) if path.is_file()]

@@ -30,7 +30,7 @@ def test_the_report_works_offline_at_any_width(browser, default_run, width, side
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
 
-    above, below = (part.bounding_box() for part in page.locator("#eq-presisi mfrac > *").all())
+    above, below = (part.bounding_box() for part in page.locator("#eq-f1 mfrac > *").all())
     assert above["y"] + above["height"] <= below["y"]
     assert page.locator("#eq-tidak-terambil mo").first.bounding_box()["height"] > 28
     assert page.locator("pre code span[style*=color]").count() > 100

@@ -13,6 +13,9 @@ from laprak.results import Imputation
 
 Floats = NDArray[np.float64]
 
+# R sorts these in this order, before digits and letters.
+COLLATION = """ _-,;:!?.'"()[]{}@*/\\&#%`^+<=>|~$"""
+
 
 class PolyregImputer(BaseEstimator):
     """Fills unordered factors from all other columns of the frame, the target included."""
@@ -33,20 +36,17 @@ class PolyregImputer(BaseEstimator):
         for name, gaps in empty.items():
             observed = values[name][~gaps]
             for completed in sets:
-                drawn = _starting_rows(stream, len(observed), int(gaps.sum()))
-                completed[name][gaps] = observed[drawn]
+                completed[name][gaps] = observed[stream.indices(len(observed), int(gaps.sum()))]
 
-        # With one incomplete column every model is the same one.
-        fitted: dict[str, tuple[Floats, NDArray[np.intp]]] = {}
         for iteration in range(self.iterations):
             for at, completed in enumerate(sets):
                 for name, gaps in empty.items():
                     uniforms = stream.uniforms(int(gaps.sum()))
-                    # The other sets matter only for the random numbers that they use up.
+                    # The other sets matter only for the random numbers that they use up, and
+                    # with one incomplete column so do the earlier rounds: the model is the same.
                     if at > 0 or (len(empty) == 1 and iteration < self.iterations - 1):
                         continue
-                    fitted[name] = _class_chances(frame, completed, name, gaps)
-                    chances, codes = fitted[name]
+                    chances, codes = _class_chances(frame, completed, name, gaps)
                     drawn = (uniforms[:, None] > chances.cumsum(axis=1)).sum(axis=1)
                     completed[name][gaps] = codes[np.minimum(drawn, len(codes) - 1)]
 
@@ -65,10 +65,8 @@ class PolyregImputer(BaseEstimator):
         return filled
 
 
-def _starting_rows(stream: RStream, observed: int, count: int) -> NDArray[np.int64]:
-    if count > observed:
-        return stream.indices(observed, count)
-    return stream.without_replacement(observed, count)
+def _collation_key(label: str) -> list[int]:
+    return [COLLATION.index(c) if c in COLLATION else 100 + ord(c) for c in label.casefold()]
 
 
 def _contrasts(column: pd.Series) -> Floats:
@@ -112,7 +110,7 @@ def _class_chances(
     design = design[:, _independent_columns(design[~gaps], observed)]
     codes, labels = np.unique(observed).astype(np.intp), frame[name].cat.categories
     # R sorts the levels as text here: "1", "10", "2".
-    codes = codes[np.argsort(labels[codes].to_numpy(str))]
+    codes = np.array(sorted(codes, key=lambda code: _collation_key(labels[code])))
     outcome = (observed[:, None] == codes).astype(float)
 
     # White, Daniel and Royston's light pseudo-rows keep a separable level's weights finite.

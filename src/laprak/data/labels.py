@@ -1,6 +1,7 @@
 """Categories as people type them, and the marks that they use for an empty cell."""
 
 from collections import defaultdict
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -30,11 +31,11 @@ def numbers_to_categories(values: pd.Series) -> pd.Series:
 
 
 def text_to_categories(name: str, text: pd.Series) -> tuple[pd.Series, list[Change]]:
-    """Spellings that differ only in letter case or spacing become the most frequent one."""
+    """Spellings that differ only in case, spacing or a full stop become the commonest one."""
     counts = text.value_counts(sort=False)
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for spelling, count in counts.items():
-        groups[tidy(spelling).casefold()][spelling] = count
+        groups[normalize("NFKC", tidy(spelling)).casefold().removesuffix(".")][spelling] = count
     label_of: dict[str, str] = {}
     for spellings in groups.values():
         label = tidy(max(spellings, key=spellings.__getitem__))
@@ -46,7 +47,8 @@ def text_to_categories(name: str, text: pd.Series) -> tuple[pd.Series, list[Chan
         changes.append(
             Change(code="merged_labels", column=name, count=count, examples=tuple(merged[:4]))
         )
-    categories = pd.CategoricalDtype(sorted(set(label_of.values())))
+    # Alphabetical whatever the case, as R orders a factor's levels.
+    categories = pd.CategoricalDtype(sorted(set(label_of.values()), key=str.casefold))
     return text.map(label_of).astype(categories), changes
 
 

@@ -52,7 +52,7 @@
 )
 
 #let paged-table(part) = {
-  set text(size: settings.table_scale * size)
+  set text(size: part.size * 1pt)
   let (header, ..rows) = part.rows
   block(spacing: 0.7em, table(
     columns: part.widths.map(points => points * 1pt),
@@ -71,7 +71,7 @@
   let row(cells, cell) = html.tr(cells.zip(part.aligns).map(((body, side)) => cell(class: side, body)).join())
   html.div(class: "scroll", tabindex: 0, html.elem(
     "table",
-    attrs: (data-widths: part.widths.map(str).join(" ")),
+    attrs: (data-widths: part.widths.map(str).join(" "), data-size: str(part.size)),
     html.thead(row(header, html.th.with(scope: "col"))) + html.tbody(rows.map(cells => row(cells, html.td)).join()),
   ))
 }

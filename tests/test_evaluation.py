@@ -60,6 +60,12 @@ def test_regression_metrics_agree_with_scikit_learn(seed):
     )
 
 
+def test_never_predicting_a_class_does_not_raise_macro_precision():
+    y, prediction = random_votes(0, 3)
+    scores = score(y, Prediction(pd.Series("a", y.index, y.dtype), prediction.shares))
+    assert (scores.precision, scores.per_class["b"]["precision"]) == (pytest.approx(1 / 9), None)
+
+
 def test_undefined_metrics_are_none():
     y, prediction = random_votes(0, 2)
     never_b = Prediction(pd.Series("a", y.index, y.dtype), prediction.shares)

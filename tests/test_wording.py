@@ -82,7 +82,7 @@ def test_a_better_test_score_does_not_change_the_choice(say):
         20: {"oob_error": 0.04, "test": {"confusion": [[129, 8], [1, 71]]}},
     }
     text = say("bab4/perbandingan", models)
-    assert "terbaik justru dimiliki oleh nbagg = 20" in text
+    assert "terbaik justru dicapai oleh nbagg = 20" in text
     assert "1 dari 209 baris uji, atau 0,48 poin persentase" in text
 
 
@@ -90,7 +90,7 @@ def test_ties(say):
     none, two = {"tied_test_rows": 0}, {"tied_test_rows": 2}
     assert "seri memang tidak mungkin" in say("bab4/evaluasi", {11: none, 21: none})
     assert "Tidak ada baris uji yang suaranya seri" in say("bab4/evaluasi", {11: none, 20: none})
-    assert "dialami oleh 2 baris uji pada nbagg = 20." in say("bab4/evaluasi", {11: none, 20: two})
+    assert "terjadi pada 2 baris uji untuk nbagg = 20." in say("bab4/evaluasi", {11: none, 20: two})
     assert "Semua model menghasilkan matriks konfusi yang sama" in say(
         "bab4/evaluasi", {1: none, 3: none}
     )
@@ -98,7 +98,7 @@ def test_ties(say):
 
 def test_rows_never_out_of_bag_are_counted(say):
     text = say("bab4/model", {3: {"never_oob": 120, "oob_rows": 370}})
-    assert "120 baris pada nbagg = 3 tidak pernah menjadi OOB, sehingga tidak ikut dinilai" in text
+    assert "120 baris pada nbagg = 3 tidak pernah menjadi OOB sehingga tidak ikut dinilai" in text
 
 
 def test_an_undefined_metric_is_said_to_be(say):
@@ -112,8 +112,8 @@ def test_bagging_that_gained_nothing_says_so(say, default_run):
     baselines = default_run.results["baselines"]
     perfect = baselines["tree"] | {"confusion": [[137, 0], [0, 72]], "accuracy": 1.0}
     text = say("bab4/pembanding", baselines=baselines | {"tree": perfect})
-    assert "tidak mengurangi kesalahan satu pohon" in text
-    assert "lebih rendah daripada pohon tunggal (1,0000)" in text
+    assert "tidak memberikan perbaikan" in text
+    assert "lebih rendah daripada akurasi pohon tunggal (1,0000)" in text
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_numbers():
     values = (0.04286, 13.47, 1234.5, 8_400_000.0, 699, 0, -0.5, 0.00004, 1.2e-14)
     assert (
         " ".join(map(number, values))
-        == "0,0429 13,47 1.234,50 8.400.000 699 0 −0,5000 0,000040 1,2×10⁻¹⁴"
+        == "0,0429 13,47 1234,50 8.400.000 699 0 −0,5000 0,000040 1,2×10⁻¹⁴"
     )
     assert [percent(share) for share in (0.7, 1, 0, 0.95694, 0.99999)] == [
         "70%",

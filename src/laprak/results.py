@@ -63,6 +63,8 @@ class Spread(Record):
 class Description(Record):
     # Each predictor's association with the target, from 0 to 1, strongest first.
     association: dict[str, float]
+    # Of the strongest: the class with its highest mean, or "+" or "-" for a numeric target.
+    direction: str | None
     plotted: tuple[str, ...]
     plotted_rows: int
     target: Spread | None
@@ -266,6 +268,8 @@ class Check(Record):
     columns: tuple[str, ...] = ()
     value: float | None = None
     limit: float | None = None
+    # For repeated_records: all test rows that equal a training row, by chance or not.
+    equal_rows: int | None = None
 
 
 class Table(Record):

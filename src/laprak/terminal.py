@@ -126,6 +126,8 @@ class Terminal:
             self.say(f"Finding [{check.code}]: {_finding_text(check)}.")
         for name in unused:
             self.say(f"{name} was not used: this report has no such section.")
+        if results.threshold is None and settings.analysis.cost_fn != settings.analysis.cost_fp:
+            self.say("The costs were not used: a threshold needs two classes and the full report.")
         font = settings.layout.font
         if font != Layout().font and not is_installed(font):
             self.say(f"The font {font!r} is not installed, so the PDF uses Liberation Serif.")

@@ -19,4 +19,5 @@ def test_the_wheel_makes_the_same_report(default_run, workspace, tmp_path):
         subprocess.run(command, cwd=workspace.path, env=workspace.environment, check=True)
     for name in ("results.json", "laporan.html", "laporan.pdf"):
         assert workspace.snapshot()[name] == default_run.snapshot()[name], name
+    assert workspace.snapshot().keys() == default_run.snapshot().keys()
     assert (workspace.path / "baru/notebooks/04_bagging.ipynb").is_file()

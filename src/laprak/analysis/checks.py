@@ -105,7 +105,9 @@ def repeated_records(X: pd.DataFrame, y: pd.Series, train_rows: pd.Index) -> Che
             )
     count = int((expected < np.log(CHANCE_TWINS)).sum())
     limit = max(2, int(np.ceil(REPEATED_SHARE * (~is_train).sum())))
-    return _check("repeated_records", count >= limit, value=count, limit=limit)
+    return _check(
+        "repeated_records", count >= limit, value=count, limit=limit, equal_rows=len(twins)
+    )
 
 
 def few_test_positives(y_test: pd.Series, positive: str | None) -> Check:

@@ -57,11 +57,22 @@ def association(column: pd.Series, y: pd.Series) -> float:
     return abs(float(np.corrcoef(values, target)[0, 1]))
 
 
+def _direction(column: pd.Series, y: pd.Series) -> str | None:
+    """The class with the highest mean, or the sign of the correlation. None without an order."""
+    if is_nominal(column):
+        return None
+    values = pd.Series(as_floats(column), y.index)
+    if is_classes(y):
+        return str(values.groupby(y, observed=True).mean().idxmax())
+    return "+" if values.corr(y) >= 0 else "-"
+
+
 def describe_data(X: pd.DataFrame, y: pd.Series) -> Description:
     strengths = {name: association(X[name], y) for name in X}
     ranked = sorted(strengths, key=lambda name: -strengths[name])
     return Description(
         association={name: strengths[name] for name in ranked},
+        direction=_direction(X[ranked[0]], y) if strengths[ranked[0]] else None,
         plotted=tuple(ranked[:PLOTTED_PREDICTORS]),
         plotted_rows=len(y) if is_classes(y) else min(len(y), PLOTTED_ROWS),
         target=None if is_classes(y) else spread(y),
@@ -84,7 +95,7 @@ def target_table(y: pd.Series) -> pd.DataFrame:
         return pd.DataFrame({"count": counts, "share": counts / len(y)})
     table = summary_table(y.to_frame())
     table.insert(0, "count", len(y))
-    return table
+    return table.rename_axis("y")
 
 
 def describe_split(y_train: pd.Series, y_test: pd.Series) -> Split:

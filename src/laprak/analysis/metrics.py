@@ -40,6 +40,15 @@ def overall(by_class: Floats, positive: int | None) -> Floats:
     return ratio(np.nansum(by_class, axis=-1), np.isfinite(by_class).sum(axis=-1))
 
 
+def overall_rates(confusion: np.ndarray, positive: int | None) -> dict[str, Floats]:
+    rates = class_rates(confusion)
+    if positive is None:
+        # As in scikit-learn. Leaving such a class out would reward never predicting it.
+        never_predicted = np.isnan(rates["precision"]) & ~np.isnan(rates["recall"])
+        rates["precision"] = np.where(never_predicted, 0, rates["precision"])
+    return {name: overall(values, positive) for name, values in rates.items()}
+
+
 def placements(is_member: NDArray[np.bool_], shares: Floats) -> Floats:
     """For each row, the share of the other group that it is ranked correctly against.
 
@@ -81,7 +90,8 @@ def score(y: pd.Series, prediction: Prediction, positive: str | None = None) -> 
             label: {name: defined(values[at]) for name, values in rates.items()}
             for at, label in enumerate(labels)
         },
-        **{name: defined(overall(values, code)) for name, values in rates.items()},
+        auc=defined(overall(rates["auc"], code)),
+        **{name: defined(value) for name, value in overall_rates(confusion, code).items()},
     )
 
 

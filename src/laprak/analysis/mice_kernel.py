@@ -42,6 +42,17 @@ class Kernel(ImputationKernel):
         # miceforest counts rows in the type of the last empty row's number, and 8 bits wrap at 256.
         return np.delete(np.arange(self.shape[0]), self.na_where[variable])
 
+    def _make_features_label(self, variable: str, seed: int) -> tuple[pd.DataFrame, pd.Series]:
+        rows = self._get_nonmissing_index(variable)
+        return self._predictors(variable).take(rows), self.working_data[variable].take(rows)
+
+    def _get_bachelor_features(self, variable: str) -> pd.DataFrame:
+        return self._predictors(variable).take(self.na_where[variable])
+
+    def _predictors(self, variable: str) -> pd.DataFrame:
+        # Columns before rows: miceforest's order copies the whole of a wide table.
+        return self.working_data[self.variable_schema[variable]]
+
     def _prepare_prediction_multiindex(self, preds: Floats, **_: Any) -> pd.DataFrame:
         return pd.DataFrame(preds)
 

@@ -35,7 +35,10 @@ def line_styles(curves: Curves) -> Iterator[tuple[int, str, dict[str, Any]]]:
     for at, (nbagg, by_class) in enumerate(reversed(curves.items())):
         for colour, label in enumerate(by_class):
             dash = DASHES[at % len(DASHES)]
-            yield nbagg, label, {"color": f"C{colour if len(by_class) > 1 else at}", "ls": dash}
+            many = len(by_class) > 1
+            # With many classes the largest ensemble stands out, and the others stay behind it.
+            width = 0.6 if many and at else 1.3
+            yield nbagg, label, {"color": f"C{colour if many else at}", "ls": dash, "lw": width}
 
 
 def curve_legend(ax: Axes, curves: Curves) -> None:
@@ -45,7 +48,7 @@ def curve_legend(ax: Axes, curves: Curves) -> None:
     many = len(colours) > 1
     keys = {
         nbagg: Line2D(
-            [], [], label=f"nbagg = {nbagg}", **style | ({"color": "gray"} if many else {})
+            [], [], label=f"nbagg = {nbagg}", **style | ({"color": "black"} if many else {})
         )
         for nbagg, _, style in reversed(styles)
     }

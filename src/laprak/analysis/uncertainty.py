@@ -78,12 +78,9 @@ def intervals(
     confusion, code = np.array(scores.confusion), metrics.positive_code(y, positive)
     # Resampling rows is the same as resampling the confusion matrix's cells.
     resampled = rng.multinomial(len(y), confusion.ravel() / len(y), RESAMPLES)
-    rates = metrics.class_rates(resampled.reshape(-1, *confusion.shape))
+    rates = metrics.overall_rates(resampled.reshape(-1, *confusion.shape), code)
     found = {"accuracy": wilson(int(np.trace(confusion)), len(y))}
-    found |= {
-        name: _percentiles(estimates[name], metrics.overall(values, code))
-        for name, values in rates.items()
-    }
+    found |= {name: _percentiles(estimates[name], values) for name, values in rates.items()}
     if code is not None:
         (tp, fn), (fp, tn) = confusion[np.ix_([code, 1 - code], [code, 1 - code])].tolist()
         found["precision"], found["recall"] = wilson(tp, tp + fp), wilson(tp, tp + fn)

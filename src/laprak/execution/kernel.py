@@ -32,8 +32,10 @@ class Kernel:
         """Returns at once: the kernel imports its libraries while the caller does other work."""
         from jupyter_client.kernelspec import KernelSpec
         from jupyter_client.manager import AsyncKernelManager
-        from jupyter_core.utils import run_sync
+        from jupyter_core.utils import ensure_event_loop, run_sync
 
+        # ZeroMQ cannot use the event loop that Windows picks by default.
+        ensure_event_loop(prefer_selector_loop=True)
         self._sync, self._setup_module = run_sync, setup_module
         self._client: Any = None
         self._log = folder / "kernel.log"

@@ -6,6 +6,7 @@ import json
 import os
 import random
 import sys
+import sysconfig
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -37,14 +38,14 @@ class _Notebook:
         self.appended: set[str] = set()
         self.undo = ExitStack()
         # A virtual environment or the cache may lie inside the workspace.
-        self.not_side_files = [
-            folder
-            for folder in (Path(sys.prefix).resolve(), PACKAGE, context.cache.root)
-            if not self.workspace.is_relative_to(folder)
-        ]
+        libraries = (Path(sysconfig.get_path(name)).resolve() for name in ("purelib", "stdlib"))
+        self.not_side_files = [*libraries, PACKAGE, context.cache.root]
 
     def is_side_file(self, path: Path) -> bool:
-        return path.is_relative_to(self.workspace) and not any(
+        if not path.is_relative_to(self.workspace):
+            return False
+        # The packaged notebooks lie among the libraries.
+        return path.is_relative_to(self.context.notebooks) or not any(
             map(path.is_relative_to, self.not_side_files)
         )
 
@@ -71,7 +72,7 @@ class _Notebook:
         np.random.seed(0)
         os.environ[VARIABLE] = self.context.model_dump_json()
         os.chdir(self.context.notebooks)
-        sys.path += [str(self.context.notebooks), str(self.workspace)]
+        sys.path += map(str, filter(self.is_side_file, (self.context.notebooks, self.workspace)))
         sys.path_hooks.insert(0, self._helper_finder)
 
     def _helper_finder(self, folder: str) -> FileFinder:

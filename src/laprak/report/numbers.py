@@ -28,7 +28,9 @@ def number(value: float, places: int | None = None) -> str:
         places = 0 if isinstance(value, int) else _places(value)
     # Rounded as R and Python print it; Babel would round the shortest decimal form instead.
     rounded = f"{abs(value):.{places}f}"
-    text = format_decimal(rounded, "#,##0." + "0" * places if places else "#,##0", INDONESIAN)
+    # Four digits are not grouped: they may be a year.
+    whole = "#,##0" if float(rounded) >= 10_000 else "0"
+    text = format_decimal(rounded, f"{whole}.{'0' * places}" if places else whole, INDONESIAN)
     return ("−" if value < 0 and float(rounded) else "") + text
 
 

@@ -12,6 +12,7 @@ from laprak.settings import Layout
 POINTS_PER_CM = 72 / 2.54
 # Of the table's text, relative to the body's.
 TEXT_SCALE = 0.85
+SMALLEST_SCALE = 0.8
 CELL_PADDING = 9
 LONGEST_WORD = 22
 # A shorter table moves to the next page whole.
@@ -60,10 +61,12 @@ def _column_text(column: Sequence[Cell], undefined: str, of_shares: bool) -> lis
     whole = all(float(value).is_integer() for value in numbers if value is not None)
     whole &= not (of_shares and any(isinstance(value, float) for value in column))
 
+    is_mixed = any(isinstance(value, float) and abs(value) > 1 for value in column)
+
     def shown(value: Cell) -> str:
         if value is None or isinstance(value, str | bool):
             return undefined if value is None else str(value)
-        is_count = whole or (abs(value) > 1 and float(value).is_integer())
+        is_count = whole or (float(value).is_integer() and (abs(value) > 1 or is_mixed))
         return number(int(value) if is_count else float(value))
 
     return [shown(value) for value in column]
@@ -115,6 +118,14 @@ def _parts(least: list[float], fixed: int, room: float) -> list[list[int]]:
 def table_markup(grid: Grid, caption: str, label: str | None, layout: Layout) -> str:
     room = layout.text_width * POINTS_PER_CM
     least, most = _column_widths(grid, layout)
+    # Slightly smaller type reads better than a table in two parts.
+    scale = (
+        0.99 * (room - CELL_PADDING * len(least)) / (sum(least) - CELL_PADDING * len(least) or 1)
+    )
+    scale = scale if SMALLEST_SCALE <= scale < 1 else 1
+    least, most = (
+        [CELL_PADDING + scale * (w - CELL_PADDING) for w in some] for some in (least, most)
+    )
     parts = []
     for columns in _parts(least, grid.fixed, room):
         spare = room - sum(least[at] for at in columns)
@@ -125,6 +136,7 @@ def table_markup(grid: Grid, caption: str, label: str | None, layout: Layout) ->
         parts.append(
             {
                 "widths": [round(width + air, 1) for width in widths],
+                "size": round(layout.font_size * TEXT_SCALE * scale, 1),
                 "aligns": [grid.aligns[at] for at in columns],
                 "rows": [[code.content(row[at].markup) for at in columns] for row in grid.rows],
             }

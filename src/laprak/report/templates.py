@@ -94,6 +94,7 @@ class Templates:
             "percent": self._if_defined(numbers.percent),
             "short": self._if_defined(numbers.short),
             "series": self._series,
+            "spelled": lambda count: dict(enumerate(self.words["numbers"], 1)).get(count, count),
             "each": lambda values, macro: [macro(value) for value in values],
             "with_citations": with_citations,
             "xml": Markup.escape,

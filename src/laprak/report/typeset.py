@@ -15,7 +15,6 @@ from laprak.report import typst_code as code
 from laprak.report.document import Document
 from laprak.report.latex import to_typst
 from laprak.report.source import Origin
-from laprak.report.tables import TEXT_SCALE
 from laprak.report.templates import Templates
 from laprak.resources import FONTS
 from laprak.settings import Settings
@@ -53,7 +52,6 @@ class Typesetter:
             "fonts": [layout.font, BUNDLED_FONT] if is_installed(layout.font) else [BUNDLED_FONT],
             "text_width": layout.text_width,
             "text_height": layout.text_height,
-            "table_scale": TEXT_SCALE,
             "title": document.title,
             "authors": [author.name for author in settings.cover.authors],
             "words": templates.words,

@@ -2,7 +2,7 @@
 
 import re
 
-from laprak.report.tables import FEWEST_ROWS_TO_BREAK, POINTS_PER_CM
+from laprak.report.tables import FEWEST_ROWS_TO_BREAK, POINTS_PER_CM, TEXT_SCALE
 from laprak.report.word import ooxml
 from laprak.report.word.equations import equation
 from laprak.report.word.ooxml import field, paragraph, run, tag, twips, value
@@ -107,12 +107,15 @@ class BodyWriter:
     def _table(self, table: Element) -> str:
         widths = [float(width) for width in table.get("data-widths").split()]
         lines, rows = list(table.iter("tr")), []
+        size = float(table.get("data-size"))
+        is_reduced = size < TEXT_SCALE * self.layout.font_size - 0.1
+        look = {"sz": value("sz", int(2 * size))} if is_reduced else {}
         shaded = tag("shd", val="clear", color="auto", fill="EEEEEE") + value("vAlign", "center")
         for at, line in enumerate(lines):
             stays = at == 0 or at + 1 < len(lines) <= FEWEST_ROWS_TO_BREAK
             cells = [
                 paragraph(
-                    self.runs.write(cell, {} if at else LOOKS["strong"]),
+                    self.runs.write(cell, look if at else look | LOOKS["strong"]),
                     "TableText",
                     KEEP_NEXT * stays + value("jc", cell.get("class")),
                 )

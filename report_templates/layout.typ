@@ -11,6 +11,7 @@
 
 #let in-indonesian(body) = {
   show "et al.": words.et_al
+  show regex(",? & others\.?"): " " + words.et_al
   show "n.d.": words.no_date
   body
 }
@@ -78,10 +79,10 @@
   set figure.caption(separator: [ ])
   set math.equation(supplement: words.equation, numbering: "(1)")
   show figure.where(kind: table): set figure.caption(position: top)
-  show cite: it => in-indonesian({
+  show cite: it => {
     show "&": words.and
-    it
-  })
+    in-indonesian(it)
+  }
   context if target() == "paged" { paged-rules(body) } else { web-rules(body) }
 }
 
@@ -159,6 +160,9 @@
   heading(numbering: none, words.references)
   show: in-indonesian
   show regex("\d+(st|nd|rd|th) ed\."): it => words.edition + it.text.find(regex("\d+"))
+  show "Doctoral dissertation": words.dissertation
+  show regex("Master.s thesis"): words.thesis
+  show regex("Retrieved( from)?"): words.retrieved
   show "(pp. ": "(" + words.pages + " "
   show ", pp. ": ", " + words.pages + " "
   bibliography(files, title: none, style: "apa")

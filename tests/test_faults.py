@@ -3,6 +3,8 @@ import json
 import os
 import re
 import signal
+import socket
+from contextlib import closing
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
@@ -12,6 +14,7 @@ import pytest
 from helpers import QUICK, Workspace, wait_for
 
 from laprak.errors import InputError
+from laprak.execution.kernel import Kernel
 from laprak.publish import MANIFEST, publish
 
 FLAGS = (*QUICK, "--format", "html")
@@ -58,10 +61,32 @@ def test_a_dead_kernel(built):
     assert "failed in cell 1: the kernel died" in built.run(*FLAGS, status=1)
 
 
-def test_rows_that_the_imputer_saw_cannot_become_test_rows(workspace):
-    path = workspace.init().path / "notebooks/03_splitting.ipynb"
-    path.write_bytes(path.read_bytes().replace(b"train_size, seed, time", b"train_size, 1, time"))
-    assert "not the ones that 02_imputasi" in workspace.run("--brief", status=1)
+@pytest.mark.parametrize(
+    ("notebook", "code", "edited", "cure"),
+    [
+        ("02_imputasi", b"train_size, seed, time", b"train_size, 1, time", "use --seed"),
+        (
+            "03_splitting",
+            b"uji = split_rows(y, train_size",
+            b"uji = split_rows(y, 0.8",
+            "use --seed",
+        ),
+        ("04_bagging", b"pohon, nbagg", b"pohon, 4", "with --nbagg"),
+    ],
+)
+def test_an_edit_that_would_make_the_text_false_stops(workspace, notebook, code, edited, cure):
+    path = workspace.init().path / f"notebooks/{notebook}.ipynb"
+    path.write_bytes(path.read_bytes().replace(code, edited))
+    assert cure in workspace.run(*FLAGS, "--impute", "mice", status=1)
+
+
+def test_a_port_taken_during_start_up_is_chosen_again(tmp_path):
+    kernel = Kernel(tmp_path, "json", [])
+    taken = kernel._manager.shell_port
+    with socket.socket() as squatter, closing(kernel):
+        squatter.bind(("127.0.0.1", taken))
+        kernel._call("os")
+        assert kernel._manager.shell_port != taken
 
 
 @pytest.mark.parametrize("how", ["interrupt", "kill"])

@@ -39,8 +39,14 @@ $$ \bar{x} = \frac{1}{n}\sum_i x_i + \overline{AB} + \sqrt{y} + \int f $$ {#eq-s
 ![Foto saya](../logo.png){#fig-saya}
 
 - @eq-saya dan @fig-saya
+
+	Alinea bertab \cite{lain2021}, \(a^2\), $\frac{{a}}{|b|}$ dan \[ c = \int x\,dx \] selesai.
+
+![Berspasi](foto saya.png)
 """
 BIBLIOGRAPHY = "@book{contoh2020, author={Aa, A. and Bb, B. and Cc, C.}, title={Contoh}, year=2020}"
+BIBLIOGRAPHY += "@mastersthesis{lain2021, author={Dd, D. and others}, title={Lain}, year=2021,"
+BIBLIOGRAPHY += "school={Universitas Contoh}}"
 JUPYTER_MARKDOWN = r"""## Catatan @saya
 Harga \$5 dan \$10, <b>tebal</b>, $\hat\beta_1 \le \mathbb{R}$.
 \begin{align} a &= b \\ c &= \begin{pmatrix}1&2\\3&4\end{pmatrix} \end{align}
@@ -56,6 +62,7 @@ def student(tmp_path_factory):
     made = Workspace(tmp_path_factory.mktemp("student")).init()
     pd.read_csv(CLEAN).to_excel(made.path / "tugas.xlsx", index=False)
     Image.new("RGB", (60, 60), "navy").save(made.path / "logo.png")
+    shutil.copy(made.path / "logo.png", made.path / "foto saya.png")
     made.write("laporan.toml", SETTINGS)
     made.write("tulisan/latar_belakang.md", OWN_WORDS)
     made.write("tulisan/ukuran_kinerja.md", "Teori saya.")
@@ -95,7 +102,12 @@ def test_every_format_holds_the_students_work(student):
             "Kalimat saya sendiri (Aa dkk., 2020). Ada 120 baris",
             "Persamaan (1.1) dan Gambar 1",
             "Aa, A., Bb, B., & Cc, C. (2020)",
-            "Gambar 5 Histogram IPK",
+            "Gambar 6 Histogram IPK",
+            "Alinea bertab (Dd dkk., 2021)",
+            "Dd, D. dkk. (2021)",
+            "[Tesis]",
+            "Universitas Contoh",
+            "Gambar 2 Berspasi",
             "Catatan @saya",
             "Harga $5 dan $10, tebal",
             "4.8 Analisis Saya",
@@ -137,6 +149,7 @@ def test_the_campus_format_reaches_pdf_and_word(student):
         ("[@contoh2021]", "did you mean 'contoh2020'"),
         ("@tbl-metrk", "did you mean 'tbl-metrik'"),
         ("{{ bets.nbagg }}", "did you mean 'best'"),
+        ("{{ best.test.acuracy }}", "did you mean 'accuracy'"),
         ("{% if %}", "Expected an expression"),
         (r"$\frac{a}{$", "cannot typeset"),
         (r"$\tidakada{x}$", "cannot typeset"),
@@ -161,6 +174,17 @@ def test_other_mistakes_name_their_place(copy):
     copy.write("tulisan/pustaka.bib", BIBLIOGRAPHY)
     copy.add_cell("09_tambahan", r"$\tidakada$", "markdown")
     assert "09_tambahan.ipynb, cell 5" in copy.run(status=2)
+
+
+def test_what_the_report_ignores_is_said(copy):
+    copy.write("tulisan/tujuan.docx", "x")
+    copy.write("notebooks/coba.ipynb", "{}")
+    notebook = copy.path / "notebooks/03_splitting.ipynb"
+    notebook.write_bytes(notebook.read_bytes().replace(b"train_size = 0.7", b"train_size = 0.8"))
+    said = copy.run("--format", "html")
+    assert "tujuan.docx was not used" in said
+    assert "coba.ipynb was not run" in said
+    assert "sets train_size = 0.8, but the report used 0.7" in said
 
 
 def test_an_edited_report_is_kept(copy):

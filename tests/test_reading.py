@@ -4,6 +4,7 @@ import pytest
 from helpers import CLEAN, FIXTURES, dataset
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from laprak.data.grid import Cells
 from laprak.data.numbers import read_numbers, settle
@@ -101,7 +102,7 @@ def test_formatted_numbers_come_back(cents, marks):
     ],
 )
 def test_decorated_numbers(tmp_path, cell, value):
-    assert read(tmp_path, x=[cell, "1"] * 4).X["x"][0] == value
+    assert read(tmp_path, x=[cell, "5"] * 4).X["x"][0] == value
 
 
 def test_the_rest_of_the_file_decides_a_point(tmp_path):
@@ -121,6 +122,41 @@ def test_a_slipped_decimal_mark_is_not_read_as_thousands(tmp_path):
 def test_spellings_of_one_label_are_merged(tmp_path):
     labels = read(tmp_path, x=["Ya", "Ya", "ya.", "Ｙａ", "YA\xa0", "Tidak"]).X["x"]
     assert labels.tolist() == ["Ya"] * 5 + ["Tidak"]
+
+
+def test_percent_cells_share_one_scale(tmp_path):
+    table = pd.DataFrame({"x": [0.6, "85%", 1, "70%"] * 2, "y": list("ab") * 4})
+    table.to_excel(tmp_path / "t.xlsx", index=False)
+    assert dataset(data=tmp_path / "t.xlsx", target="y").X["x"][:4].tolist() == [0.6, 0.85, 1, 0.7]
+    with pytest.raises(InputError, match="mixes percentages"):
+        read(tmp_path, x=table["x"])
+
+
+def test_merged_cells_hold_for_all_their_rows(tmp_path):
+    book = Workbook()
+    for row in (
+        ["x", "Nilai", None, "y"],
+        [None, "p", "q"],
+        *([2020, n, -n, n % 2] for n in range(5, 11)),
+    ):
+        book.active.append(row)
+    book.active["A6"] = 2021
+    for block in ("A1:A2", "B1:C1", "D1:D2", "A3:A5", "A6:A8"):
+        book.active.merge_cells(block)
+    book.save(tmp_path / "t.xlsx")
+    found = dataset(data=tmp_path / "t.xlsx", target="y")
+    assert (list(found.X), found.X["x"].tolist()) == (["x", "p", "q"], [2020] * 3 + [2021] * 3)
+
+
+def test_rows_of_statistics_are_not_observations(tmp_path):
+    def rows(names):
+        return read(tmp_path, filler=names, x=np.arange(len(names)) % 5).summary.rows
+
+    people = [f"Orang {at}" for at in range(20)]
+    assert rows([*people, "Rata-rata", "Standar Deviasi", "Nilai Tertinggi"]) == 20
+    assert rows([*people[:9], "Jumlah Kelas A", *people[9:], "Jumlah Kelas B"]) == 20
+    with pytest.raises(InputError, match="'Rata-rata' in row 22 looks like a summary"):
+        rows([*people, "Rata-rata", "Kuartil 1"])
 
 
 def test_stray_words_and_mixed_units_are_named(tmp_path):

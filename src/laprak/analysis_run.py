@@ -86,7 +86,14 @@ class AnalysisRun:
         self.runner.warm_up()
         from laprak.data.reader import read_dataset
 
-        dataset = read_dataset(self.data_file, options)
+        try:
+            dataset = read_dataset(self.data_file, options)
+        except InputError as error:
+            if self.settings.data.file != Settings().data.file:
+                raise
+            raise InputError(
+                f"{error} (Without --data, the data are the default example.)"
+            ) from None
         if hash_file(self.data_file) != self.checksum:
             raise InputError(f"{self.data_file.name} changed while it was read; run again.")
         folder = self.cache.scratch()

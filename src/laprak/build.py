@@ -29,6 +29,7 @@ def build(settings: Settings, workspace: Path, options: RunOptions = RunOptions(
     folder = output_folder(settings, workspace)
     with AnalysisRun(settings, workspace, options) as run:
         # Imported only now, while the kernel starts.
+        from laprak.advice import advice
         from laprak.outcome import gather
         from laprak.publish import publish
         from laprak.record import as_json, reproducing_command, run_record
@@ -58,7 +59,6 @@ def build(settings: Settings, workspace: Path, options: RunOptions = RunOptions(
         files["results.json"] = as_json(outcome.recorded)
         publish(folder, files | run_record(run, finished, command, used), terminal.say)
     reports = [folder / f"laporan.{format_}" for format_ in settings.output.formats]
-    terminal.closing(
-        outcome.results, settings, document.unused_files, [*reports, folder / "results.json"]
-    )
+    notes = advice(workspace, settings, run.steps, outcome.results, document.unused_files)
+    terminal.closing(outcome.results, list(notes), [*reports, folder / "results.json"])
     return reports

@@ -129,6 +129,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The helper thread must not keep the kernel's messages waiting.
     sys.setswitchinterval(0.0005)
+    # Comes with JupyterLab; jsonschema would spend 0.7 s loading it, to check what we never ask.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Mostly imports are allocated here, and none of them is garbage.
     gc.set_threshold(200_000)
     try:

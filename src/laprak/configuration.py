@@ -1,5 +1,6 @@
 """Makes the settings from an example's description, laporan.toml and the flags, in that order."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -96,9 +97,11 @@ def _read_settings_file(path: Path) -> Tables:
     try:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = read_text(path).split("\n")[int(place[1]) - 1].strip() if place else ""
         raise InputError(
-            f"{SETTINGS_FILE}: {error}. Put text in double quotes, write decimals with a point, "
-            "and use / in paths."
+            f"{SETTINGS_FILE}: {error}: {line}\nPut text and ID numbers in straight double quotes, "
+            "write decimals with a point and true or false in lower case, and use / in paths."
         ) from None
 
 

@@ -116,7 +116,7 @@ def check_validation(summary: DataSummary, train_rows: int, settings: Settings) 
         largest = max(summary.classes.values(), default=summary.rows // 4)
         most = min(most, int(largest * analysis.train_size))
     if analysis.folds > most:
-        cure = f"use --folds {most} or fewer, --cv loo" if most > 1 else "use --cv loo"
+        cure = f"use --folds {most}, --cv loo" if most > 1 else "use --cv loo"
         raise InputError(
             f"{train_rows} training rows are too few for {analysis.folds} folds; {cure} or --brief."
         )

@@ -25,6 +25,7 @@ class Change(Record):
         "footer_rows",
         "repeated_header",
         "no_target",
+        "merged_cells",
         "renamed",
         "missing_marks",
         "number_format",

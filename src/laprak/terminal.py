@@ -12,18 +12,17 @@ from rich.table import Table
 from laprak.errors import listed
 from laprak.execution.plan import Step
 from laprak.execution.runner import Finished
-from laprak.report.typeset import is_installed
 from laprak.results import Change, Check, DataSummary, Results
-from laprak.settings import Layout, Settings
 
 # Seconds between lines about a long step, where the output is a file or a pipe.
 LOG_SECONDS = 10
 
 CHANGES = {
     "title_rows": "skipped {count} title row(s) above the header",
-    "footer_rows": "left out {count} row(s) of totals or notes below the table",
+    "footer_rows": "left out {count} row(s) of totals or notes",
     "repeated_header": "left out {count} repeat(s) of the header",
     "no_target": "left out {count} row(s) without a target",
+    "merged_cells": "gave {count} merged cell(s) the value at the top of their block",
     "renamed": "named a blank or repeated column header: {pairs}",
     "missing_marks": "{column!r}: read {count} cell(s) such as {olds} as empty",
     "number_format": "{column!r}: converted {count} cell(s) to numbers, such as {pairs}",
@@ -109,6 +108,10 @@ class Terminal:
         )
         for name, why in data.dropped.items():
             self.say(f"  {name!r}: not a predictor ({why.replace('_', ' ')})")
+        if data.missing:
+            emptiest = sorted(data.missing.items(), key=lambda pair: -pair[1])[:5]
+            counts = ", ".join(f"{count:,} in {name!r}" for name, count in emptiest)
+            self.say(f"  {sum(data.missing.values()):,} empty cells: {counts}")
         for change in data.changes:
             self.say(f"  {_change_text(change)}")
 
@@ -118,21 +121,12 @@ class Terminal:
         with progress.status or nullcontext():
             yield progress
 
-    def closing(
-        self, results: Results, settings: Settings, unused: Sequence[str], files: Sequence[Path]
-    ) -> None:
+    def closing(self, results: Results, notes: Sequence[str], files: Sequence[Path]) -> None:
         self.console.print(_results_table(results))
         for check in results.findings:
             self.say(f"Finding [{check.code}]: {_finding_text(check)}.")
-        for name in unused:
-            self.say(f"{name} was not used: this report has no such section.")
-        if results.threshold is None and settings.analysis.cost_fn != settings.analysis.cost_fp:
-            self.say("The costs were not used: a threshold needs two classes and the full report.")
-        font = settings.layout.font
-        if font != Layout().font and not is_installed(font):
-            self.say(f"The font {font!r} is not installed, so the PDF uses Liberation Serif.")
-        if lacking := _worth_filling_in(settings):
-            self.say(f"Worth filling in, in laporan.toml (`laprak init .` writes one): {lacking}.")
+        for note in notes:
+            self.say(note)
         for path in files:
             self.say(str(path))
 
@@ -151,15 +145,3 @@ def _results_table(results: Results) -> Table:
             *("undefined" if v is None else f"{v:.4f}" if v < 100 else f"{v:.6g}" for v in values),
         )
     return table
-
-
-def _worth_filling_in(settings: Settings) -> str:
-    wanted = {
-        "data": ("title", "source", "background", "variables"),
-        "cover": ("authors", "course", "university"),
-    }
-    lacking = {
-        table: [key for key in keys if not getattr(getattr(settings, table), key)]
-        for table, keys in wanted.items()
-    }
-    return "; ".join(f"[{table}] {', '.join(keys)}" for table, keys in lacking.items() if keys)

@@ -70,6 +70,8 @@ class Column:
                 "convert it to one unit."
             )
         values, converted = settle(self.name, self.text, self.reading, file_marks, decimal)
+        if "%" in self.reading.units:
+            values = self._on_one_scale(values)
         changes = self._marks_found(self.text[values.isna()])
         if len(converted):
             first = converted[0]
@@ -83,6 +85,20 @@ class Column:
                 )
             )
         return values.reindex(self.cells.text.index), changes
+
+    def _on_one_scale(self, values: pd.Series) -> pd.Series:
+        """Excel stores the 85% that it shows as 0.85, but keeps a typed text "85%" as it is."""
+        is_plain = values.notna() & ~self.text.str.contains("%", regex=False)
+        plain, marked = (values[part].abs().median() for part in (is_plain, ~is_plain))
+        if not 0 < 10 * plain < marked:
+            return values
+        typed = self._filled.typed
+        if typed is None or typed[is_plain].isna().any():
+            raise InputError(
+                f"Column {self.name!r} mixes percentages with what may be fractions "
+                f"({name_cells(self.text[is_plain], 3)}); write them all one way."
+            )
+        return values.where(is_plain, values / 100)
 
     def categories(self) -> tuple[pd.Series, list[Change]]:
         column, changes = labels.text_to_categories(self.name, self.text)

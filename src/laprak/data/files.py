@@ -42,11 +42,26 @@ def read_grid(path: Path, sheet: str | None, target: str | None) -> Grid:
 def _read_workbook(path: Path, sheet: str | None, target: str | None) -> Grid:
     with CalamineWorkbook.from_path(path) as workbook:
         name = _choose_sheet(workbook, sheet, target)
-        chosen = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        # calamine cannot tell which cells of an ODS file are merged.
+        knows_merges = path.suffix.lower() != ".ods"
+        chosen = workbook.get_sheet_by_name(name, load_merged_cells=knows_merges)
         check_size(chosen.height, chosen.width)
         rows = chosen.to_python(skip_empty_area=False)
+        merged = _fill_down(rows, chosen.merged_cell_ranges or []) if knows_merges else 0
     index = pd.RangeIndex(1, len(rows) + 1)
-    return Grid([_typed_cells(column, index) for column in zip(*rows, strict=True)], sheet=name)
+    columns = [_typed_cells(column, index) for column in zip(*rows, strict=True)]
+    return Grid(columns, sheet=name, merged_cells=merged)
+
+
+def _fill_down(rows: list[list[Any]], ranges: list[Any]) -> int:
+    """A value merged down a column holds for each of its rows. Returns the cells filled."""
+    filled = 0
+    for (top, left), (bottom, right) in ranges:
+        if left == right and top < len(rows) and left < len(rows[top]) and rows[top][left] != "":
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+                filled += 1
+    return filled
 
 
 def _choose_sheet(workbook: CalamineWorkbook, asked: str | None, target: str | None) -> str:

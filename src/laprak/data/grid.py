@@ -32,6 +32,8 @@ class Grid:
     # Set where the format stores names apart from the cells.
     names: list[str] | None = None
     sheet: str | None = None
+    # Cells that took the value of the cell that they are merged with.
+    merged_cells: int = 0
 
 
 def check_size(rows: int, columns: int, slack: int = SLACK_ROWS) -> None:

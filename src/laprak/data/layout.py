@@ -1,6 +1,5 @@
 """Finds the table in a grid: its header, its body, and what stands around them."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -8,18 +7,11 @@ from numpy.typing import NDArray
 
 from laprak.data.grid import Cells, Grid, check_size
 from laprak.data.names import INVISIBLE, tidy
+from laprak.data.summary_rows import NUMBER_LIKE, summary_rows
 from laprak.errors import InputError
 from laprak.results import Change
 
 HEADER_SEARCH_ROWS = 30
-FOOTER_SEARCH_ROWS = 15
-SUMMARY_LABEL = re.compile(
-    r"(grand |sub ?)?(jumlah|total|rata[- ]?rata|rerata|average|mean|sum|median|min(imum)?"
-    r"|ma(x|ks)(imum)?|st\.? ?dev|simpangan baku)( (total|keseluruhan|seluruhnya))? ?:?",
-    re.IGNORECASE,
-)
-NOTE_LABEL = re.compile(r"(sumber|source|catatan|note|keterangan|ket)s?\b|[*#]", re.IGNORECASE)
-NUMBER_LIKE = re.compile(r"[-+]?[\d.,]+")
 
 
 def find_table(grid: Grid, target: str | None) -> tuple[dict[str, Cells], list[Change]]:
@@ -35,7 +27,7 @@ def find_table(grid: Grid, target: str | None) -> tuple[dict[str, Cells], list[C
 
     body = np.arange(filled.shape[1]) > header_row
     repeats = body & _equal_to(columns, header)
-    footer = np.zeros_like(body) if grid.names else _footer(columns, filled, header_row)
+    footer = np.zeros_like(body) if grid.names else summary_rows(columns, filled, header_row)
     body &= ~repeats & ~footer
     if not body.any():
         raise InputError("The data file has a header but no rows; add the data below it.")
@@ -46,6 +38,7 @@ def find_table(grid: Grid, target: str | None) -> tuple[dict[str, Cells], list[C
             ("title_rows", header_row),
             ("repeated_header", repeats.sum()),
             ("footer_rows", footer.sum()),
+            ("merged_cells", grid.merged_cells),
         )
         if count > 0
     ]
@@ -74,7 +67,8 @@ def _header_row(columns: list[Cells], filled: NDArray[np.bool_], target: str | N
         if counts[at] > 1 and wanted and wanted in map(str.casefold, _row(columns, at))
     ]
     for at in naming_target:
-        if at in wide:
+        # Of a header merged over two rows, the lower one is complete.
+        if at in wide and at + 1 not in naming_target:
             return at
     at = (naming_target or wide or [0])[0]
     names = [name for name in _row(columns, at) if name]
@@ -107,24 +101,6 @@ def _header(columns: list[Cells], at: int) -> list[str]:
 def _equal_to(columns: list[Cells], header: list[str]) -> NDArray[np.bool_]:
     named = [(cells, name) for cells, name in zip(columns, header, strict=True) if name]
     return np.logical_and.reduce([(cells.text == name).to_numpy() for cells, name in named[:3]])
-
-
-def _footer(columns: list[Cells], filled: NDArray[np.bool_], header_row: int) -> NDArray[np.bool_]:
-    height = filled.shape[1]
-    footer = np.zeros(height, dtype=bool)
-    for at in range(height - 1, max(header_row, height - FOOTER_SEARCH_ROWS), -1):
-        first = int(filled[:, at].argmax())
-        label = columns[first].text.iloc[at]
-        # A category called "Total" or "Median" also stands in other rows.
-        is_own_label = (columns[first].text == label).sum() == 1
-        count = filled[:, at].sum()
-        is_note = (count == 1 and len(columns) > 2 and not NUMBER_LIKE.fullmatch(label)) or (
-            count <= max(len(columns) / 2, 1) and NOTE_LABEL.match(label)
-        )
-        if not (is_own_label and (is_note or SUMMARY_LABEL.fullmatch(label))):
-            break
-        footer[at] = True
-    return footer
 
 
 def _refuse_spill(last: Cells, name: str) -> None:

@@ -20,6 +20,8 @@ INSIDE = "__import__('laprak.execution.kernel_side').execution.kernel_side"
 # Appended, so that a clone's own source is found but an installed package's place is unchanged.
 LAUNCH = f"import sys; sys.path.append(sys.argv.pop(1)); {INSIDE}.main()"
 
+HINTS = {"NameError": ". Objects from other notebooks come from open_step and step.load."}
+
 
 class CellError(LaprakError):
     def __init__(self, message: str, executed: dict[str, Any]) -> None:
@@ -30,13 +32,17 @@ class CellError(LaprakError):
 class Kernel:
     def __init__(self, folder: Path, setup_module: str, preloaded: Sequence[str]) -> None:
         """Returns at once: the kernel imports its libraries while the caller does other work."""
+        self._folder, self._setup_module, self._preloaded = folder, setup_module, preloaded
+        self._launch()
+
+    def _launch(self) -> None:
         from jupyter_client.kernelspec import KernelSpec
         from jupyter_client.manager import AsyncKernelManager
         from jupyter_core.utils import ensure_event_loop, run_sync
 
         # ZeroMQ cannot use the event loop that Windows picks by default.
         ensure_event_loop(prefer_selector_loop=True)
-        self._sync, self._setup_module = run_sync, setup_module
+        self._sync, folder = run_sync, self._folder
         self._client: Any = None
         self._log = folder / "kernel.log"
         self._manager = AsyncKernelManager(
@@ -46,7 +52,7 @@ class Kernel:
         )
         command = [sys.executable, "-P", "-c", LAUNCH, str(PACKAGE.parent), "{connection_file}"]
         self._manager._kernel_spec = KernelSpec(
-            argv=[*command, *preloaded],
+            argv=[*command, *self._preloaded],
             language="python",
             metadata={"supported_encryption": "curve"},
         )
@@ -64,7 +70,7 @@ class Kernel:
                 env=environment, cwd=str(folder), stdout=subprocess.DEVNULL, stderr=log
             )
 
-    def _connected(self) -> Any:
+    def _connected(self, retries: int = 2) -> Any:
         if self._client is None:
             self._client = client = self._manager.client()
             client.allow_stdin = False
@@ -73,6 +79,11 @@ class Kernel:
                 self._sync(self._wait_until_ready)(client)
             except RuntimeError:
                 said = self._log.read_text(encoding="utf-8", errors="replace").strip()
+                if retries and "ZMQError" in said:
+                    # Another program took a port between its choice and the kernel's start.
+                    self.close()
+                    self._launch()
+                    return self._connected(retries - 1)
                 raise LaprakError(f"The Python kernel did not start:\n{said[-1500:]}") from None
         return self._client
 
@@ -129,7 +140,8 @@ class Kernel:
                 running=running,
             )
         except papermill.PapermillExecutionError as error:
-            raise _cell_error(step, running[0], f"{error.ename}: {error.evalue}") from None
+            cause = f"{error.ename}: {error.evalue}{HINTS.get(error.ename, '')}"
+            raise _cell_error(step, running[0], cause) from None
         except DeadKernelError:
             cause = "the kernel died, most often for lack of memory"
             raise _cell_error(step, running[0], cause) from None
@@ -141,7 +153,8 @@ class Kernel:
         if self._client is not None:
             self._client.stop_channels()
         provisioner: Any = self._manager.provisioner
-        self._sync(provisioner.kill)()
+        if provisioner.process.poll() is None:
+            self._sync(provisioner.kill)()
         self._sync(self._manager.cleanup_resources)()
         # Not a daemon, so the program cannot end before the kernel has.
         threading.Thread(target=provisioner.process.wait).start()

@@ -52,7 +52,10 @@ class Step:
         if any(handover.has_object(source.folder, name) for source in self._sources):
             raise LookupError(f"{name!r} is saved for each nbagg; use step.load_each({name!r}).")
         saved = {path.stem for source in sources for path in source.folder.glob("*.pickle")}
-        raise LookupError(f"No earlier notebook saved {name!r}; {suggestion(name, sorted(saved))}")
+        raise LookupError(
+            f"No earlier notebook saved {name!r}; {suggestion(name, sorted(saved))} If you removed "
+            "a notebook or its last cell, `laprak init .` restores any notebook that is not there."
+        )
 
     def save(self, **objects: object) -> None:
         """Hands objects to later notebooks."""

@@ -11,7 +11,7 @@ from laprak.report.source import Origin
 from laprak.text_files import read_text
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
-BIB_ENTRY = re.compile(r"^\s*@(?!comment|string|preamble)\w+\s*[{(]\s*([^,\s]+)", re.M | re.I)
+BIB_ENTRY = re.compile(r"@(?!comment|string|preamble)\w+\s*[{(]\s*([^,\s]+)", re.M | re.I)
 
 
 @dataclass
@@ -54,4 +54,11 @@ class Assets:
                 )
             self.citation_keys[entry[1]] = origin
         name = f"bibliography-{len(self.bibliographies)}.bib"
-        self.files[name], self.bibliographies[name] = origin.text.encode(), origin
+        self.files[name], self.bibliographies[name] = _for_typst(origin.text).encode(), origin
+
+
+def _for_typst(bibliography: str) -> str:
+    """Renames fields, common in Google Scholar's entries, that the APA style would drop."""
+    bibliography = re.sub(r"(?i)\bschool(\s*=)", r"publisher\1", bibliography)
+    address = r"(?i)\bhowpublished\s*=\s*\{\s*(?:\\url\{([^}]*)\}|(https?:[^}]*))\s*\}"
+    return re.sub(address, r"url={\1\2}", bibliography)

@@ -40,7 +40,9 @@ class Converter:
         self, markdown: str, origin: Origin, caption: str, top_heading: int = 3
     ) -> list[Block]:
         """`caption` serves tables and figures without one. Headings start at `top_heading`."""
-        nodes, blocks = parse(markdown), list[Block]()
+        if footnote := re.search(r"^\[\^\w+\]:", markdown, re.MULTILINE):
+            raise origin.error(footnote[0], "footnotes are not supported; put this in the text.")
+        nodes, blocks = parse(markdown, origin.in_notebook), list[Block]()
         levels = sorted({node.tag for node in nodes if node.type == "heading"})
         for node in nodes:
             if node.type == "fence" and node.info == EMBEDDED:

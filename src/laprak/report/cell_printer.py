@@ -75,7 +75,7 @@ class CellPrinter:
             caption += code.text(
                 self.words["first_rows"].format(shown=most, total=table.total_rows)
             )
-        grid = grid_of(table, self.words["undefined"], most)
+        grid = grid_of(table, self.words["undefined" if item.is_labelled else "empty_cell"], most)
         markup = table_markup(grid, caption, item.name, self.converter.layout)
         return [Block(markup, item.origin, (item.name,))]
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -13,6 +14,17 @@ KEY = r"\w(?:[\w:.+-]*\w)?"
 CITATIONS = re.compile(rf"\[@{KEY}(?:,[^;\]@]+)?(?:;\s*@{KEY}(?:,[^;\]@]+)?)*\](?!\()")
 MENTION = re.compile(rf"(?<![\w@/])@({KEY})")
 LABEL = re.compile(r"\s*\{#([\w-]+)\}\s*$")
+CODE = re.compile(r"(^```.*?^```|`[^`\n]+`)", re.MULTILINE | re.DOTALL)
+# What people type, as the parser needs it.
+REWRITES: tuple[tuple[str, Any], ...] = (
+    (r"(?s)(?<!\\)\\\[((?:(?!\\\]).)*?[\\^_=].*?)\\\]", r"$$\1$$"),
+    (r"(?<!\\)\\\((.+?)\\\)", r"$\1$"),
+    (r"\\citep?\{([^}]+)\}", lambda keys: "[@" + re.sub(r"\s*,\s*", "; @", keys[1]) + "]"),
+    (r"(!\[[^\]]*\])\(([^()<>\"\n]* [^()<>\"\n]*)\)", r"\1(<\2>)"),
+    # dollarmath writes an equation's label in parentheses, and needs it to start a block.
+    (r"\$\$[ \t]*\{#([\w-]+)\}", r"$$ (\1)"),
+    (r"(?ms)^(\$\$(?:(?!\$\$).)+\$\$ \([\w-]+\))[ \t]*$", r"\n\1\n"),
+)
 CROSS_REFERENCE = ("fig-", "tbl-", "eq-", "sec-")
 
 
@@ -27,17 +39,16 @@ def _citation_rule(state: StateInline, silent: bool) -> bool:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser(indented_code: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("html_block")
     parser.use(dollarmath_plugin, allow_digits=False, double_inline=True).use(amsmath_plugin)
     parser.inline.ruler.before("link", "citation", _citation_rule)
-    return parser
+    return parser if indented_code else parser.disable("code")
 
 
-def parse(markdown: str) -> list[SyntaxTreeNode]:
-    # dollarmath writes an equation's label in parentheses, and needs it to start a block.
-    markdown = re.sub(r"\$\$[ \t]*\{#([\w-]+)\}", r"$$ (\1)", markdown)
-    markdown = re.sub(
-        r"^(\$\$(?:(?!\$\$).)+\$\$ \([\w-]+\))[ \t]*$", r"\n\1\n", markdown, flags=re.M | re.S
-    )
-    return SyntaxTreeNode(_parser().parse(markdown)).children
+def parse(markdown: str, indented_code: bool = False) -> list[SyntaxTreeNode]:
+    """Outside Jupyter an indented paragraph is prose, as typed by someone used to Word."""
+    parts = CODE.split(markdown)
+    for pattern, replacement in REWRITES:
+        parts[::2] = [re.sub(pattern, replacement, prose) for prose in parts[::2]]
+    return SyntaxTreeNode(_parser(indented_code).parse("".join(parts))).children

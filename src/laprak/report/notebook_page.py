@@ -18,7 +18,7 @@ def exporter() -> Any:
     from nbconvert.exporters.html import HTMLExporter
 
     # The full templates fetch scripts from the network.
-    made = HTMLExporter(template_name="basic")
+    made = HTMLExporter(template_name="basic", default_preprocessors=[])
     made.template  # noqa: B018 (compiles it)
     return made
 

@@ -164,6 +164,10 @@ def _outputs(cell: dict[str, Any], origin: Origin) -> list[Shown]:
                 found.append(Shown("table", table, origin))
         elif written := data.get("text/markdown") or data.get("text/latex"):
             found.append(Shown("markdown", written, origin))
+        elif "text/html" in data and data.get("text/plain", "<").startswith("<"):
+            from lxml.html import fragment_fromstring
+
+            text = fragment_fromstring(data["text/html"], create_parent=True).text_content() + "\n"
         elif output.get("name") == "stdout":
             text = output["text"]
         # Beside a plot, a cell's value is only the name of a matplotlib object.

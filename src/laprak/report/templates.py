@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from laprak import results
 from laprak.errors import InputError, suggestion
 from laprak.report import numbers, wording
 from laprak.report.markdown_parser import CITATIONS
@@ -46,11 +47,13 @@ class _Loader(jinja2.BaseLoader):
     def get_source(self, _: jinja2.Environment, template: str) -> tuple[str, str, None]:
         if (path := self.find(template)) is None:
             raise jinja2.TemplateNotFound(template)
-        return "\n".join(map(_keep_line_end, read_text(path).splitlines())), str(path), None
+        return "\n".join(map(_prepare_line, read_text(path).splitlines())), str(path), None
 
 
-def _keep_line_end(line: str) -> str:
-    """A line of tags alone leaves no trace; a line of prose that ends in a tag still ends."""
+def _prepare_line(line: str) -> str:
+    # In \frac{{a}}{b} the braces are LaTeX's.
+    line = re.sub(r"(?<=[A-Za-z}^_])(?<![%}]})\{\{(?=\S)", "{ {", line) if "$" in line else line
+    # A line of tags alone leaves no trace; a line of prose that ends in a tag still ends.
     is_prose = re.sub(r"\{%.*?%\}", "", line).strip() and "{% endmacro" not in line
     return re.sub(r"(?<![-+])%\}$", "+%}", line) if is_prose else line
 
@@ -184,5 +187,8 @@ class Templates:
             message = getattr(error, "message", None) or f"{type(error).__name__}: {error}"
             if unknown := re.fullmatch(r"'(\w+)' is undefined", message):
                 message += f"; {suggestion(unknown[1], values)}"
+            elif field := re.fullmatch(r"'laprak\.results\.(\w+) object' .* '(\w+)'", message):
+                known = getattr(results, field[1]).model_fields
+                message = f"there is no result {field[2]!r}; {suggestion(field[2], known)}"
             where = self.shown_name(Path(inside[-1].filename))
             raise InputError(f"{where}, line {inside[-1].lineno}: {message}") from None

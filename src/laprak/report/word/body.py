@@ -137,7 +137,11 @@ class BodyWriter:
         )
 
     def _signatures(self, element: Element) -> str:
-        line = paragraph(run("_" * 24), "Cover", tag("spacing", before=twips(50), after=0))
+        line = paragraph(
+            run("_" * int(self.width / self.layout.font_size * 0.75)),
+            "Cover",
+            tag("spacing", before=twips(50), after=0),
+        )
         cells = []
         for role, *below in element:
             above = paragraph(self.runs.write(role), "Cover", tag("spacing", before=twips(24)))

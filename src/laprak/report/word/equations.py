@@ -7,6 +7,7 @@ from docx.oxml.ns import nsdecls, qn
 from lxml import etree
 from math_ml2omml import convert
 
+RELATIONS = tuple("=<>≤≥≈≠")
 STYLES = {"BOLD ITALIC": "bi", "BOLD": "b", "ITALIC": "i", "PLANCK CONSTANT": "i"}
 
 
@@ -23,6 +24,7 @@ def equation(mathml: etree._Element) -> str:
         _mend_accent(group)
     for text in root.iter(qn("m:t")):
         _plain_letters(text)
+        _protect_lone_sign(text)
     for operator in root.iter(qn("m:nary")):
         _hide_empty_limits(operator)
     for radical in root.iter(qn("m:rad")):
@@ -64,6 +66,14 @@ def _plain_letters(text: etree._Element) -> None:
     if style and marker is not None and "SCRIPT" not in name and "FRAKTUR" not in name:
         text.text = unicodedata.normalize("NFKC", text.text)
         marker.set(qn("m:val"), style)
+
+
+def _protect_lone_sign(text: etree._Element) -> None:
+    """LibreOffice reads a bar, or a relation with nothing to its left, as a broken formula."""
+    run = text.getparent()
+    is_lone = text.text in ("|", "‖") or (run.getprevious() is None and text.text in RELATIONS)
+    if is_lone and (properties := run.find(qn("m:rPr"))) is not None:
+        properties[:] = [etree.Element(qn("m:nor"))]
 
 
 def _hide_empty_limits(operator: etree._Element) -> None:

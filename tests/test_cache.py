@@ -192,14 +192,16 @@ def test_one_notebook_cannot_affect_the_next(warm):
     meddle = (
         "rahasia = bantu.NILAI = 9; mpl.rcParams['lines.linewidth'] = 9; os.chdir('..')\n"
         "pd.set_option('display.precision', 1); np.set_printoptions(precision=1)\n"
-        "os.environ['RAHASIA'] = '9'; sys.path.append('x')"
+        "os.environ['RAHASIA'] = '9'; sys.path.append('x'); mpl.use('Agg')"
     )
     warm.add_cell("10_satu", look)
     warm.add_cell("10_satu", meddle)
     warm.add_cell("11_dua", look)
+    warm.add_cell("11_dua", "pd.Series([1, 2]).plot();")
     rerun(warm)
     first, second = (out.text for out in warm.page.xpath("//pre[@class='output']")[-2:])
     assert first == second
+    assert (warm.output / "figures/fig-dua-1.svg").exists()
     assert first.startswith("state False 1.3 1 6")
 
 

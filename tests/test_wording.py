@@ -101,6 +101,31 @@ def test_rows_never_out_of_bag_are_counted(say):
     assert "120 baris pada nbagg = 3 tidak pernah menjadi OOB sehingga tidak ikut dinilai" in text
 
 
+def test_every_shortcut_for_large_data_is_stated(say, default_run):
+    results = default_run.results
+    assert "pohon histogram" in say("bab4/model", {10: {"base_tree": "histogram"}})
+    binned = say(
+        "bab4/model", {10: {"base_tree": "binned", "tree_settings": {"min_samples_leaf": "5"}}}
+    )
+    assert "255 selang kuantil" in binned
+    assert "min_samples_leaf = 5" in binned
+    curve = results["learning_curve"] | {"sampled": True}
+    assert "hanya dihitung sampai dengan sampel" in say("bab4/kurva_belajar", learning_curve=curve)
+    imputation = results["imputation"] | {"learned_rows": 300}
+    assert "sampel acak 300 dari 490" in say("bab4/nilai_hilang", imputation=imputation)
+    importance = results["importance"] | {"rows": 200}
+    assert "sampel berstrata 200 dari 209" in say("bab4/kepentingan", importance=importance)
+
+
+def test_the_conclusion_reports_a_baseline_that_won(say, default_run):
+    uncertainty = default_run.results["uncertainty"]
+    lost = {"against": "random_forest", "gain": -0.05, "p_value": 0.01}
+    uncertainty["paired"] = [*uncertainty["paired"][:2], lost]
+    text = say("bab5/kesimpulan", uncertainty=uncertainty)
+    assert "tetapi secara nyata lebih tinggi daripada galat Random Forest." in text
+    assert "patut didahulukan" in say("bab5/saran", uncertainty=uncertainty)
+
+
 def test_an_undefined_metric_is_said_to_be(say):
     never = {"confusion": [[137, 0], [72, 0]], "precision": None, "recall": 0.0, "f1": 0.0}
     text = say("bab4/evaluasi", {10: {"test": never}})

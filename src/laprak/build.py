@@ -23,18 +23,18 @@ def output_folder(settings: Settings, workspace: Path) -> Path:
     return folder
 
 
-def build(settings: Settings, workspace: Path, options: RunOptions = RunOptions()) -> list[Path]:  # noqa: B008
+def build(settings: Settings, workspace: Path, options: RunOptions | None = None) -> list[Path]:
     """Returns the reports that it wrote."""
     workspace = workspace.resolve()
     folder = output_folder(settings, workspace)
-    with AnalysisRun(settings, workspace, options) as run:
+    with AnalysisRun(settings, workspace, options or RunOptions()) as run:
         # Imported only now, while the kernel starts.
         from laprak.advice import advice
         from laprak.outcome import gather
         from laprak.publish import publish
-        from laprak.record import as_json, reproducing_command, run_record
+        from laprak.record import as_json, notebook_json, reproducing_command, run_record
         from laprak.report.template_values import check_context
-        from laprak.report_files import ReportFiles, notebook_json
+        from laprak.report_files import ReportFiles
         from laprak.terminal import Terminal
 
         check_context(settings.data, run.summary)

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from laprak.analysis_run import SWEPT, AnalysisRun
 from laprak.configuration import FLAGS, example, flag_name, load_settings
@@ -21,6 +22,10 @@ def as_json(value: object) -> bytes:
     text = json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False)
     # A line for each row number would make the file unreadable.
     return re.sub(r"\n +(?=-?\d[\d.e+-]*,?\n)", " ", text).encode() + b"\n"
+
+
+def notebook_json(notebook: dict[str, Any]) -> bytes:
+    return json.dumps(notebook, indent=1, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
 def _quoted(word: str) -> str:
@@ -58,8 +63,10 @@ def run_record(
     files = {}
     folder, workspace = run.notebook_folder, run.notebook_folder.parent
     for done in finished:
-        for path in (done.step.notebook.path, *(folder / name for name in done.side_files)):
-            path = path.resolve()
+        # As it ran: the file may have been saved again since.
+        notebook = done.step.notebook
+        files[f"{SOURCE}/{NOTEBOOKS}/{notebook.path.name}"] = notebook_json(notebook.content)
+        for path in ((folder / name).resolve() for name in done.side_files):
             if path.is_relative_to(workspace) and path.is_file() and _is_small(path):
                 files[f"{SOURCE}/{path.relative_to(workspace).as_posix()}"] = path.read_bytes()
     copy = f"{SOURCE}/data/{run.data_file.name}" if _is_small(run.data_file) else None

@@ -1,6 +1,5 @@
 """Makes every file of the report, reusing from the cache those whose sources are unchanged."""
 
-import json
 import marshal
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -10,6 +9,7 @@ from laprak.analysis_run import CLEAN_CSV, AnalysisRun
 from laprak.execution.runner import Finished
 from laprak.hashing import hash_bytes
 from laprak.outcome import Outcome
+from laprak.record import notebook_json
 from laprak.report import notebook_page, r_script
 from laprak.report.document import Assembler, Document, templates_needed
 from laprak.report.html_page import html_page
@@ -19,10 +19,6 @@ from laprak.report.templates import Templates
 from laprak.report.typeset import Typesetter, fonts, warm_up
 from laprak.resources import template_folders
 from laprak.spreadsheet_text import csv_text
-
-
-def notebook_json(notebook: dict[str, Any]) -> bytes:
-    return json.dumps(notebook, indent=1, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
 class ReportFiles:
@@ -78,10 +74,8 @@ class ReportFiles:
 
     def _formats(self, document: Document) -> dict[str, bytes]:
         settings, memo = self.run.settings, self.cache.memo
-        typesetter, formats = (
-            Typesetter(document, self.templates, settings),
-            settings.output.formats,
-        )
+        formats = settings.output.formats
+        typesetter = Typesetter(document, self.templates, settings)
         typesetter.write_to(self.cache.scratch())
         key = {name: hash_bytes(content) for name, content in typesetter.files.items()}
         files = {}

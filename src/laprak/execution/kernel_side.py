@@ -67,6 +67,7 @@ class _Notebook:
             self.undo.enter_context(kept)
         self.undo.enter_context(warnings.catch_warnings())
         self.undo.callback(_restore, dict(os.environ), list(sys.path), list(sys.path_hooks))
+        self.undo.callback(_restore_backend, mpl.get_backend())
         self.undo.callback(self._forget_helpers, set(sys.modules))
         random.seed(0)
         np.random.seed(0)
@@ -119,6 +120,14 @@ def _restore(environment: dict[str, str], path: list[str], hooks: list[Any]) -> 
         del os.environ[name]
     os.environ.update(environment)
     sys.path[:], sys.path_hooks[:] = path, hooks
+
+
+def _restore_backend(backend: str) -> None:
+    """After `matplotlib.use("Agg")` no later notebook would show a figure."""
+    import matplotlib.pyplot as plt
+
+    if plt.get_backend() != backend:
+        plt.switch_backend(backend)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:

@@ -14,9 +14,11 @@ data <- read.csv({{ data_file | string }}, colClasses = "character",
   na.strings = "", encoding = "UTF-8")
 {% if renamed %}
 # Nama asli tidak dapat dipakai di dalam formula R.
-nama_asli <- {{ names | list | vector }}
+nama_asli <-
+  {{ names | list | vector }}
 {% endif %}
-names(data) <- {{ names.values() | list | vector }}
+names(data) <-
+  {{ names.values() | list | vector }}
 {% for name, alias in names.items() %}
 {% if name in levels %}
 data${{ alias }} <- {{ "ordered" if data.predictors.get(name) == "ordinal" else "factor" }}(data${{ alias }},

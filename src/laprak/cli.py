@@ -126,7 +126,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A name from the data may not exist in the console's code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Either one stops the kernel cleanly, also in a job that a shell started in the background.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     # The helper thread must not keep the kernel's messages waiting.
     sys.setswitchinterval(0.0005)
     # Comes with JupyterLab; jsonschema would spend 0.7 s loading it, to check what we never ask.

@@ -51,7 +51,7 @@ class HistogramTree(BaseEstimator):
         if classes != 2:
             raise ValueError(f"HistogramTree takes two classes, not {classes}; use BinnedTree.")
         library, lock = lightgbm(), threading.Lock()
-        blank = DecisionTreeRegressor().fit(np.zeros((1, matrix.shape[1])), [0.0]).tree_
+        stump = DecisionTreeRegressor().fit(np.eye(2, matrix.shape[1]), [0.0, 1.0]).tree_
         share = matrix.shape[1] ** -0.5 if self.max_features == "sqrt" else self.max_features
         settings = ONE_FULL_TREE | {"feature_fraction_bynode": share or 1.0}
         binned = library.Dataset(matrix, y, params=settings).construct()
@@ -74,7 +74,7 @@ class HistogramTree(BaseEstimator):
             # As with equal counts in scikit-learn, an evenly mixed leaf is the first class.
             votes = (np.concatenate([np.zeros(splits), shares]) > 0.5 + 1e-9).astype(np.int8)
             root = int(_field(text, "split_feature")[0]) if splits else None
-            return CartTree(_as_sklearn_tree(text, splits, blank), votes, splits + 1, root)
+            return CartTree(_as_sklearn_tree(text, splits, stump), votes, splits + 1, root)
 
         return grow
 
@@ -90,10 +90,11 @@ def _field(model_text: str, key: str) -> np.ndarray:
     return np.fromstring(model_text[start : model_text.index("\n", start)], sep=" ")
 
 
-def _as_sklearn_tree(model_text: str, splits: int, blank: Any) -> Any:
+def _as_sklearn_tree(model_text: str, splits: int, stump: Any) -> Any:
     """Splits first, then leaves. It predicts many times faster than LightGBM on wide rows."""
-    kind, arguments, state = blank.__reduce__()
-    nodes = np.repeat(state["nodes"], 2 * splits + 1)
+    kind, arguments, state = stump.__reduce__()
+    # A real split and a real leaf supply the fields that differ between versions.
+    nodes = np.repeat(state["nodes"][:2], [splits, splits + 1])
     if splits:
         inner = nodes[:splits]
         for side in ("left_child", "right_child"):

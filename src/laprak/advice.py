@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from laprak.execution.plan import Step, tags
+from laprak.execution.plan import Step
 from laprak.report.typeset import is_installed
 from laprak.resources import NOTEBOOKS, OWN_WORDS
 from laprak.results import Results
@@ -41,7 +41,7 @@ def advice(
 
 
 def _overridden_parameters(step: Step) -> Iterator[str]:
-    source = "\n".join(cell["source"] for cell in step.notebook.cells if "parameters" in tags(cell))
+    source = step.notebook.parameters_source
     for name, typed in re.findall(r"^(\w+) *= *(\d+\.?\d*) *$", source, re.MULTILINE):
         field, given = AnalysisSettings.model_fields.get(name), step.parameters.get(name)
         if (

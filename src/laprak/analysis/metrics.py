@@ -9,7 +9,6 @@ from laprak.analysis.voting import Prediction
 from laprak.results import ClassScores, RegressionScores, Scores
 
 Floats = NDArray[np.float64]
-CLASS_METRICS = ("accuracy", "precision", "recall", "specificity", "f1", "auc")
 
 
 def defined(value: float | np.floating | Floats) -> float | None:

@@ -50,9 +50,12 @@ class Notebook:
         return self.content["cells"]
 
     @property
+    def parameters_source(self) -> str:
+        return "\n".join(cell["source"] for cell in self.cells if "parameters" in tags(cell))
+
+    @property
     def parameters(self) -> list[str]:
-        source = "\n".join(cell["source"] for cell in self.cells if "parameters" in tags(cell))
-        return re.findall(r"^(\w+)\s*(?::[^=\n]+)?=", source, re.MULTILINE)
+        return re.findall(r"^(\w+)\s*(?::[^=\n]+)?=", self.parameters_source, re.MULTILINE)
 
     @property
     def code(self) -> list[tuple[str, list[str]]]:

@@ -14,7 +14,7 @@ from laprak.report.assets import Assets
 from laprak.report.block_markup import RULE, Converter
 from laprak.report.cell_printer import CellPrinter, listing
 from laprak.report.inline_markup import InlineWriter
-from laprak.report.notebook_sections import Section
+from laprak.report.notebook_sections import HEADING, Section
 from laprak.report.own_words import find_own_words
 from laprak.report.source import Block, Origin
 from laprak.report.templates import Templates
@@ -22,7 +22,6 @@ from laprak.resources import OWN_WORDS, SETTINGS_FILE
 from laprak.settings import Settings
 
 OUTLINE = Origin("kerangka.toml")
-OPENS_WITH_HEADING = re.compile(r"\A\s*#{1,6}[ \t]+(.+)\n?")
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class Assembler:
         )
         if not markdown.strip():
             return _Part([])
-        heading = OPENS_WITH_HEADING.match(markdown)
+        heading = HEADING.match(markdown)
         if not heading:
             raise origin.error(
                 "", "a section's template must begin with its heading, as in ## Judul."
@@ -157,9 +156,7 @@ class Assembler:
             # The notebook's cells stay, and come first unless the author places them.
             body = cells.take() if cells and "cells(" not in own.text else []
             markdown = self.templates.render(replacement, values)
-            if (heading := OPENS_WITH_HEADING.match(markdown)) and not heading[
-                0
-            ].lstrip().startswith("###"):
+            if (heading := HEADING.match(markdown)) and not heading[0].lstrip().startswith("###"):
                 # The report numbers its headings itself.
                 title, origin = re.sub(r"^\d+(\.\d+)+\.?\s+", "", heading[1]), own
                 markdown = markdown[heading.end() :]

@@ -126,6 +126,12 @@ def test_the_conclusion_reports_a_baseline_that_won(say, default_run):
     assert "patut didahulukan" in say("bab5/saran", uncertainty=uncertainty)
 
 
+def test_a_p_value_printed_as_the_bound_is_not_called_smaller(say, default_run):
+    uncertainty = default_run.results["uncertainty"]
+    uncertainty["paired"] = [{"against": "tree", "gain": 0.1, "p_value": 2 / 2001}]
+    assert "(nilai-p = 0,00100)" in say("bab4/ketidakpastian", uncertainty=uncertainty)
+
+
 def test_an_undefined_metric_is_said_to_be(say):
     never = {"confusion": [[137, 0], [72, 0]], "precision": None, "recall": 0.0, "f1": 0.0}
     text = say("bab4/evaluasi", {10: {"test": never}})

@@ -38,7 +38,7 @@
   show heading: set text(size: size, weight: "bold")
   show heading: set par(justify: false)
   show heading: set block(above: gap + 1em, below: gap, sticky: true)
-  show heading.where(level: 1): it => {
+  show heading.where(level: 1): it => if settings.lettered { it } else {
     pagebreak(weak: true)
     set par(first-line-indent: 0pt)
     block(width: 100%, below: gap + 1em, align(center, {
@@ -129,7 +129,7 @@
 
 #let main-matter(body) = either(
   {
-    let opens-chapter() = query(heading.where(level: 1)).any(it => it.location().page() == here().page())
+    let opens-chapter() = settings.lettered or query(heading.where(level: 1)).any(it => it.location().page() == here().page())
     set page(
       numbering: "1",
       header: context if not opens-chapter() { align(right, counter(page).display()) },
@@ -208,10 +208,14 @@
   blocks + ending
 }
 
+#let blocks-of(body) = {
+  let blocks = body.at("children", default: (body,)).filter(it => it != [ ]).split(parbreak())
+  blocks.filter(parts => parts != ()).map(array.join)
+}
+
 // `body` also holds the later chapters, which see to themselves.
 #let well-broken(body) = {
-  let blocks = body.at("children", default: (body,)).filter(it => it != [ ]).split(parbreak())
-  let blocks = blocks.filter(parts => parts != ()).map(array.join)
+  let blocks = blocks-of(body)
   let end = blocks.position(begins-chapter)
   let (own, later) = if end == none { (blocks, ()) } else { (blocks.slice(0, end), blocks.slice(end)) }
   either((keep-ending(keep-lead-ins(own)) + later).join(parbreak()), () => body)
@@ -237,6 +241,12 @@
   })
   heading(title)
   numbered-under(str(number), body)
+}
+
+// Sections that run on from page to page, in place of chapters.
+#let lettered(body) = {
+  set heading(numbering: (..levels) => numbering(if levels.pos().len() == 1 { "A." } else { "A.1" }, ..levels))
+  either(keep-lead-ins(blocks-of(body)).join(parbreak()), () => html.div(class: "lettered", body))
 }
 
 // APA 7 in the Citation Style Language; {key} is a word from istilah.toml.

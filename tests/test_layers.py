@@ -9,6 +9,7 @@ LAYERS = [
     "errors results",
     "common",
     "settings workspace",
+    "choices",
     "configuration data analysis execution",
     "run",
     "notebook report",

@@ -1,4 +1,4 @@
-"""One command turns a data set into an Indonesian lab report on bagging."""
+"""One command turns a data set into an Indonesian lab report."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -34,10 +34,12 @@ def build(settings: Settings, workspace: Path, options: RunOptions | None = None
         # Imported only now, while the kernel starts.
         from laprak.output.advice import advice, handing_in
         from laprak.output.data_notes import data_notes
+        from laprak.output.predictions import prediction_files
         from laprak.output.publish import publish
         from laprak.output.record import as_json, provenance, run_record
         from laprak.output.report_files import ReportFiles
         from laprak.output.side_files import report_sources, side_files
+        from laprak.output.single_notebook import SingleNotebook
         from laprak.output.terminal import Terminal
         from laprak.report.template_values import check_context
         from laprak.results.preparation import TableEdits
@@ -61,6 +63,9 @@ def build(settings: Settings, workspace: Path, options: RunOptions | None = None
                 outcome, used = gather(run.finished, own.terms), side_files(run, folder)
                 about = provenance(run, run.table.checksum, versions(), used.handed_in)
                 files, document = report.make(outcome, run.table, about)
+                files |= prediction_files(run, report.templates.words)
+                single = SingleNotebook(run, report.templates)
+                files |= single.files()
         except CellError as error:
             name = f"notebooks/{error.name}.failed.ipynb"
             failed = notebook_json(run.runner.hide_paths(error.executed))
@@ -73,6 +78,7 @@ def build(settings: Settings, workspace: Path, options: RunOptions | None = None
         publish(folder, files, terminal.say)
         notes = advice(run, outcome.results, set(report.templates.found), document.unused_files)
         reports = [folder / f"laporan.{format_}" for format_ in settings.output.formats]
-        said = [*handing_in(run, used), *notes]
-    terminal.closing(outcome.results, said, [*reports, folder / "results.json"])
+        said = [*handing_in(run, used), *single.notes, *notes]
+    others = [folder / name for name in ("analisis.ipynb", "prediksi.csv") if name in files]
+    terminal.closing(outcome.results, said, [*reports, *others, folder / "results.json"])
     return reports

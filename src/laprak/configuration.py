@@ -10,9 +10,11 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
+from laprak.choices import check_choices, unused_options
+from laprak.common.limits import MAX_SEED
 from laprak.common.text_files import read_text
 from laprak.errors import InputError, suggestion
-from laprak.settings import IS_PATH, Author, Flag, Section, Settings, by_column_entries
+from laprak.settings import IS_PATH, Author, Chapter, Flag, Section, Settings, by_column_entries
 from laprak.workspace.packaged import EXAMPLES, SETTINGS_FILE
 
 Tables = dict[str, Any]
@@ -78,10 +80,18 @@ def load_settings(workspace: Path, flags: Mapping[str, Any]) -> Settings:
     for name, value in flags.items():
         table, key = tables.setdefault(FLAGS[name].table, {}), FLAGS[name].key
         # A flag replaces a list, but adds to what the file says column by column.
-        if isinstance(table.get(key), dict):
+        if key == "set":
+            value = [*stored.analysis.set, *value]
+        elif isinstance(table.get(key), dict):
             value = list(dict.fromkeys(by_column_entries(table[key]) + by_column_entries(value)))
         table[key] = value
     asked = _validate(tables, flags)
+    check_choices(asked.analysis)
+    for key, owners in unused_options(asked.analysis, flags).items():
+        raise InputError(
+            f"{flag_name(key)} is for {' and '.join(owners)}; remove it, or give --method "
+            f"{owners[0]}."
+        )
     tables["data"] = _over_example(asked, tables.get("data", {}))
     return _validate(tables, flags)
 
@@ -146,6 +156,11 @@ def _validate(tables: Tables, flags: Mapping[str, Any]) -> Settings:
     where = flag_name(flag) if flag else f"{SETTINGS_FILE}: {'.'.join(keys)}"
     if problem["type"] == "missing":
         raise InputError(f"{where} is missing; add it.")
+    if keys[-1] == "seed" and problem["type"] == "less_than_equal":
+        raise InputError(
+            f"{where} can be at most {MAX_SEED}; of a student number, use the last nine digits: "
+            f"--seed {int(problem['input']) % 10**9}"
+        )
     rule = problem["msg"].removeprefix("Input ").split(", unable")[0]
     raise InputError(f"{where} {rule[0].lower()}{rule[1:]}, not {problem['input']!r}.")
 
@@ -153,6 +168,8 @@ def _validate(tables: Tables, flags: Mapping[str, Any]) -> Settings:
 def _unknown_key(keys: tuple[str, ...]) -> str:
     *path, wrong = keys
     start = f"{SETTINGS_FILE}: unknown key {'.'.join(keys)!r}; "
+    if path == ["chapter"]:
+        return start + suggestion(wrong, Chapter.model_fields)
     if home := next((option.table for option in OPTIONS if option.key == wrong), None):
         return start + f"it belongs under [{home}]."
     if len(path) > 1:

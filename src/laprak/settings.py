@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from laprak.common.limits import MAX_NBAGG, MAX_SEED
 from laprak.results.base import Scheme
@@ -19,7 +19,38 @@ def _as_list(value: Any) -> Any:
 
 
 def _sorted_once(values: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(sorted(set(values)))
+    return tuple(sorted(set(values), key=lambda value: (value == "none", value)))
+
+
+def _once(values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(_method_name, values)))
+
+
+def _method_name(typed: str) -> str:
+    return typed.lower().replace("-", "_").replace(" ", "_")
+
+
+def _as_entries(value: Any, owner: str = "") -> Any:
+    """A table of parameters, or of methods with their own tables, as NAME=VALUE entries."""
+    if not isinstance(value, dict):
+        return _as_list(value)
+    return [
+        entry
+        for name, item in value.items()
+        for entry in (
+            _as_entries(item, f"{name}.")
+            if isinstance(item, dict) and not owner and name != "class_weight"
+            else [f"{owner}{name}={item}"]
+        )
+    ]
+
+
+def _unlimited(value: Any) -> Any:
+    return "none" if str(value).lower() == "none" else value
+
+
+def _whole_if_it_is(value: float) -> float:
+    return int(value) if value == int(value) else value
 
 
 def _as_authors(value: Any) -> Any:
@@ -33,6 +64,7 @@ def by_column_entries(value: Any) -> Any:
     return [f"{name}={item}" for name, items in value.items() for item in _as_list(items)]
 
 
+FLAGSHIP = "bagging"
 # Marks a key of laporan.toml in which a backslash divides folders.
 IS_PATH = object()
 CLEANING_STEPS = ("marks", "codes", "zeros", "spelling", "numbers", "merged", "totals")
@@ -42,6 +74,9 @@ ByColumn = Annotated[tuple[str, ...], BeforeValidator(by_column_entries)]
 PathText = Annotated[str, IS_PATH]
 OneOrMore = (Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_sorted_once))
 Trees = Annotated[int, Field(ge=1, le=MAX_NBAGG)]
+Values = (BeforeValidator(_as_list), AfterValidator(_sorted_once))
+Depth = Annotated[Annotated[int, Field(ge=1)] | Literal["none"], BeforeValidator(_unlimited)]
+Penalty = Annotated[float, Field(ge=1e-9, le=1e12), AfterValidator(_whole_if_it_is)]
 Cost = Annotated[float, Field(gt=0, le=1e12)]
 Margin = Annotated[float, Field(ge=1, le=5)]
 Format = Literal["html", "pdf", "docx"]
@@ -68,23 +103,51 @@ class Section(BaseModel):
 
 
 class AnalysisSettings(Section):
+    method: Annotated[
+        Names, Field(min_length=1), AfterValidator(_once), Flag("several are compared", "NAME")
+    ] = (FLAGSHIP,)
     nbagg: Annotated[tuple[Trees, ...], *OneOrMore, Flag("ensemble sizes", "N")] = (25, 50, 100)
+    # Without values of the user's, a method tries its own.
+    max_depth: Annotated[tuple[Depth, ...], *Values, Flag("tree depths, or none", "N")] = ()
+    n_estimators: Annotated[tuple[Trees, ...], *Values, Flag("numbers of trees", "N")] = ()
+    k: Annotated[tuple[Trees, ...], *Values, Flag("numbers of neighbours", "N")] = ()
+    c: Annotated[tuple[Penalty, ...], *Values, Flag("values of C", "X")] = ()
+    set: Annotated[
+        tuple[str, ...], BeforeValidator(_as_entries), Flag("other parameters", "NAME=VALUE")
+    ] = ()
+    base: Annotated[str, AfterValidator(_method_name), Flag("what bagging bags", "METHOD")] = "tree"
     seed: Annotated[int, Field(ge=0, le=MAX_SEED), Flag("random seed", "N")] = 234
     train_size: Annotated[float, Field(gt=0, lt=1), Flag("share of training rows", "F")] = 0.7
+    no_stratify: Annotated[bool, Flag("split without stratify=y, under sklearn")] = False
     impute: Annotated[Literal["mice", "none"], Flag("none leaves empty cells to trees")] = "mice"
     protocol: Annotated[
-        Literal["standard", "r"], Flag("r repeats the R module's steps and digits")
+        Literal["standard", "r", "sklearn"],
+        Flag("r and sklearn repeat a lab module's digits; sklearn unless bagging is alone"),
     ] = "standard"
     brief: Annotated[bool, Flag("leave out validation, baselines and checks")] = False
+    outline: Annotated[Literal["full", "short"], Flag("short is a weekly report")] = "full"
     cv: Annotated[Scheme | None, Flag("cross-validation scheme")] = None
     folds: Annotated[int, Field(ge=2, le=100), Flag("number of folds", "K")] = 5
     cost_fn: Annotated[Cost, Flag("cost of a missed positive", "X")] = 1.0
     cost_fp: Annotated[Cost, Flag("cost of a false alarm", "X")] = 1.0
 
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_protocol(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        is_alone = _once(tuple(map(str, _as_list(given.get("method", FLAGSHIP))))) == (FLAGSHIP,)
+        return given if is_alone else {"protocol": "sklearn"} | given
+
     @property
     def validates(self) -> bool:
         """Whether the report goes beyond the reference's sections."""
-        return not self.brief and self.protocol == "standard"
+        return not self.brief and self.protocol != "r" and self.outline == "full"
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether the models are scikit-learn's, chosen by cross-validation, or laprak's own."""
+        return self.protocol == "sklearn" or self.method != (FLAGSHIP,)
 
 
 class DataOptions(Section):
@@ -100,6 +163,8 @@ class DataOptions(Section):
     keep: Annotated[Names, Flag("predictors that would be left out", "COL")] = ()
     nominal: Annotated[Names, Flag("columns to read as categories", "COL")] = ()
     ordinal: dict[str, Names] = {}
+    # The bounds between a column's bins.
+    bins: dict[str, Annotated[tuple[float, ...], *OneOrMore]] = {}
     sheet: Annotated[str | None, Flag("the workbook's sheet", "NAME")] = None
     decimal: Annotated[
         Literal[",", "."] | None, Flag("the decimal mark, where the file leaves it open")
@@ -114,6 +179,8 @@ class DataOptions(Section):
 
 class DataSettings(DataOptions):
     file: Annotated[PathText, Flag("a data file, or an example", "FILE", "data")] = "breast_cancer"
+    test_data: Annotated[PathText, Flag("a second file, of test rows", "FILE")] = ""
+    predict: Annotated[PathText, Flag("new rows, for prediksi.csv", "FILE")] = ""
     title: str = ""
     source: str = ""
     background: str = ""
@@ -185,6 +252,17 @@ class Layout(Section):
         return 29.7 - self.margin_top - self.margin_bottom
 
 
+class Chapter(Section):
+    """One chapter of an outline; kerangka.toml explains the keys."""
+
+    title: str
+    folder: str = ""
+    sections: Names = ()
+    notebooks: bool = False
+    without: Names = ()
+    titles: dict[str, str] = {}
+
+
 class Settings(Section):
     format_version: Literal[1] = 1
     data: DataSettings = Field(default_factory=DataSettings)
@@ -192,3 +270,5 @@ class Settings(Section):
     cover: Cover = Field(default_factory=Cover)
     layout: Layout = Field(default_factory=Layout)
     output: OutputSettings = Field(default_factory=OutputSettings)
+    # In place of the outline's own chapters.
+    chapter: tuple[Chapter, ...] = ()

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 from laprak.analysis.describe import spread
 from laprak.analysis.encoding import Matrix, as_floats, is_nominal
 from laprak.analysis.inputs import new_table, training_table
-from laprak.analysis.preparation import changed_settings
+from laprak.analysis.preparation import changed_settings, steps_of
 from laprak.analysis.progress import counted
 from laprak.analysis.rng import Integers, RStream
 from laprak.analysis.sampling import is_classes, target_values, task_of
@@ -274,14 +274,14 @@ class Bagging(BaseEstimator):
     def summary(self) -> Ensemble:
         error, leaves = self.oob_error_, [count for count in self.leaves_ if count]
         counts_rows = error is not None and len(self.labels_)
-        settings = changed_settings(self.estimator_)
+        *steps, last = steps_of(self.estimator_)
+        settings = changed_settings(last)
         return Ensemble(
             nbagg=self.nbagg,
-            base=type(self.estimator_).__name__,
+            base=type(last).__name__,
+            base_steps=tuple(type(step).__name__ for step in steps),
             base_tree=as_learner(self.estimator_).name,
             tree_settings={key: text for key, text in settings.items() if key != "random_state"},
-            features=tuple(self.dtypes_),
-            rows_fitted=len(self.y_),
             pooled_columns=tuple(self.encoding_.pooled_),
             oob_error=error,
             oob_rows=self.oob_rows_,

@@ -1,10 +1,14 @@
-"""Simpler models, and Random Forest, for bagging to be measured against."""
+"""Simpler models, and Random Forest, for the chosen one to be measured against."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from laprak.analysis.bagging import Bagging
 from laprak.analysis.encoding import Encoder
@@ -14,30 +18,38 @@ from laprak.analysis.voting import Prediction
 
 
 def baseline_models(
-    model: Bagging, X_train: pd.DataFrame, y: pd.Series
+    model: Any, X_train: pd.DataFrame, y: pd.Series, names: Sequence[str], seed: int
 ) -> dict[str, BaseEstimator]:
-    """Their trees are laprak's usual ones, whatever was bagged. `y` is from before resampling."""
-    classes, seed = is_classes(y), model.random_state
-    tree = base_tree(task_of(y), "standard", X_train)
+    """Their trees are the usual ones, whatever was bagged. `y` is from before resampling."""
+    makers = {"dummy": _constant, "tree": _tree, "random_forest": _forest}
+    return {name: makers[name](model, X_train, y, seed) for name in names}
+
+
+def _constant(model: Any, X: pd.DataFrame, y: pd.Series, seed: int) -> BaseEstimator:
+    if is_classes(y):
+        return DummyClassifier(strategy="constant", constant=y.cat.codes.mode()[0])
+    return DummyRegressor(strategy="constant", constant=y.mean())
+
+
+def _tree(model: Any, X: pd.DataFrame, y: pd.Series, seed: int) -> BaseEstimator:
+    if isinstance(model, Bagging):
+        tree = base_tree(task_of(y), "standard", X)
+        return Bagging(tree, 1, seed, oob_score=False, bootstrap=False)
+    return (DecisionTreeClassifier if is_classes(y) else DecisionTreeRegressor)(random_state=seed)
+
+
+def _forest(model: Any, X: pd.DataFrame, y: pd.Series, seed: int) -> BaseEstimator:
     # Breiman's choices. scikit-learn's default for regression, all predictors, is bagging again.
-    tried_per_split = "sqrt" if classes else 1 / 3
+    tried_per_split = "sqrt" if is_classes(y) else 1 / 3
+    kind = RandomForestClassifier if is_classes(y) else RandomForestRegressor
+    if not isinstance(model, Bagging):
+        return kind(model.n_estimators, max_features=tried_per_split, random_state=seed)
+    tree = base_tree(task_of(y), "standard", X)
     if as_learner(tree).name == "cart":
-        forest = (RandomForestClassifier if classes else RandomForestRegressor)(
-            model.nbagg, max_features=tried_per_split, random_state=seed
-        )
-        forest = make_pipeline(Encoder(), forest)
-    else:
-        thinned = clone(tree).set_params(max_features=tried_per_split)
-        forest = Bagging(thinned, model.nbagg, seed, oob_score=False)
-    if classes:
-        dummy = DummyClassifier(strategy="constant", constant=y.cat.codes.mode()[0])
-    else:
-        dummy = DummyRegressor(strategy="constant", constant=y.mean())
-    return {
-        "dummy": dummy,
-        "tree": Bagging(tree, 1, seed, oob_score=False, bootstrap=False),
-        "random_forest": forest,
-    }
+        forest = kind(model.nbagg, max_features=tried_per_split, random_state=seed)
+        return make_pipeline(Encoder(), forest)
+    thinned = clone(tree).set_params(max_features=tried_per_split)
+    return Bagging(thinned, model.nbagg, seed, oob_score=False)
 
 
 def fit_and_predict(

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from laprak.analysis.bagging import Bagging
 from laprak.analysis.encoding import frequent_levels, is_nominal
+from laprak.analysis.probing import Model, outputs
 from laprak.results.reading import Dependence
 
 MOST_ROWS, MOST_VALUES = 300, 10
@@ -23,7 +23,7 @@ def _values(column: pd.Series) -> list[object]:
 
 
 def partial_dependence(
-    model: Bagging, X: pd.DataFrame, name: str, positive: str | None, seed: int
+    model: Model, X: pd.DataFrame, y: pd.Series, name: str, positive: object, seed: int
 ) -> Dependence:
     """Of the positive class's share; with more classes, of the one that changes most."""
     values = _values(X[name])
@@ -32,13 +32,13 @@ def partial_dependence(
     stacked[name] = pd.Series(np.repeat(np.array(values, dtype=object), len(rows))).astype(
         X[name].dtype
     )
-    shares = model.tally(model.encoding_.transform(stacked)).shares()
-    means = shares.reshape(len(values), len(rows), -1).mean(axis=1)
-    at = model.labels_.get_loc(positive) if positive else int(np.ptp(means, axis=0).argmax())
+    means = outputs(model, stacked).reshape(len(values), len(rows), -1).mean(axis=1)
+    labels = y.cat.categories if y.dtype == "category" else pd.Index([])
+    at = int(np.ptp(means, axis=0).argmax()) if positive is None else labels.get_loc(positive)
     return Dependence(
         predictor=name,
         is_ordered=not is_nominal(X[name]),
-        of_class=model.labels_[at] if len(model.labels_) else None,
+        of_class=str(labels[at]) if len(labels) else None,
         rows=len(rows),
         values=tuple(value if isinstance(value, int | float) else str(value) for value in values),
         means=means[:, at].tolist(),

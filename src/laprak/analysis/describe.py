@@ -10,7 +10,7 @@ from laprak.analysis.encoding import as_floats, is_nominal
 from laprak.analysis.sampling import is_classes, target_values
 from laprak.analysis.voting import Prediction
 from laprak.results.base import Spread
-from laprak.results.model import Residuals, VoteShares
+from laprak.results.model import LeastSure, Residuals, VoteShares
 from laprak.results.preparation import Description, Split
 from laprak.results.reading import Contrast, RocShape
 
@@ -96,7 +96,7 @@ def _contrast(column: pd.Series, y: pd.Series, positive: str | None) -> Contrast
         of_class = None
         if is_classes(y):
             shares = pd.crosstab(column, y, normalize="index")
-            of_class = positive or (shares.max() - shares.min()).idxmax()
+            of_class = (shares.max() - shares.min()).idxmax() if positive is None else positive
         groups = (y if of_class is None else y == of_class).groupby(column, observed=True)
         by_group = groups.mean()[groups.size() >= FEWEST_IN_GROUP]
     elif is_classes(y):
@@ -118,7 +118,7 @@ def _contrast(column: pd.Series, y: pd.Series, positive: str | None) -> Contrast
         high_value=high,
         low_value=low,
         by_category=is_nominal(column),
-        of_class=of_class,
+        of_class=None if of_class is None else str(of_class),
     )
 
 
@@ -155,8 +155,8 @@ def describe_split(y_train: pd.Series, y_test: pd.Series) -> Split:
     return Split(
         train_rows=tuple(sorted(y_train.index.tolist())),
         test_rows=tuple(sorted(y_test.index.tolist())),
-        train_classes=target_table(y_train)["count"].to_dict() if classes else {},
-        test_classes=target_table(y_test)["count"].to_dict() if classes else {},
+        train_classes=target_table(y_train)["count"].rename(str).to_dict() if classes else {},
+        test_classes=target_table(y_test)["count"].rename(str).to_dict() if classes else {},
         train_target=None if classes else spread(y_train),
         test_target=None if classes else spread(y_test),
     )
@@ -175,6 +175,20 @@ def describe_votes(y: pd.Series, prediction: Prediction, nbagg: int) -> VoteShar
         uncertain_actual=y[row],
         uncertain_predicted=prediction.values[row],
         uncertain_votes=received[received > 0].to_dict(),
+    )
+
+
+def describe_least_sure(y: pd.Series, prediction: Prediction) -> LeastSure:
+    assert prediction.shares is not None
+    ranked = np.sort(prediction.shares.to_numpy(), axis=1)
+    row = y.index[(ranked[:, -1] - ranked[:, -2]).argmin()]
+    scores = prediction.shares.loc[row].sort_values(ascending=False, kind="stable")
+    return LeastSure(
+        distinct=len(prediction.shares.drop_duplicates()),
+        row=row,
+        actual=str(y[row]),
+        predicted=str(prediction.values[row]),
+        scores=scores.iloc[:2].rename(str).to_dict(),
     )
 
 

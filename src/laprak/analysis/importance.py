@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from laprak.analysis.bagging import Bagging
 from laprak.analysis.metrics import Floats, class_aucs, overall, regression_metrics
+from laprak.analysis.probing import Model, shuffler
 from laprak.analysis.progress import counted
 from laprak.analysis.sampling import at_most_per_stratum, is_classes, target_values
 from laprak.results.validation import Importance
@@ -17,15 +17,15 @@ FEWEST_ROWS, MOST_ROWS = 200, 2_000
 WORK = 20_000_000
 
 
-def permutation_importance(model: Bagging, X: pd.DataFrame, y: pd.Series, seed: int) -> Importance:
+def permutation_importance(model: Model, X: pd.DataFrame, y: pd.Series, seed: int) -> Importance:
     """The fall in AUC, or the rise in RMSE; in error, where the rows hold only one class."""
     measure: Literal["auc", "rmse", "error"] = "rmse"
     if is_classes(y):
         measure = "auc" if y.nunique() > 1 else "error"
-    affordable = WORK // (X.shape[1] * REPEATS * model.nbagg)
+    asked = shuffler(model, X)
+    affordable = WORK // (X.shape[1] * REPEATS * asked.cost)
     rows = at_most_per_stratum(y, int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS)), seed)
-    whole, actual = model.encoding_.transform(X), target_values(y)[rows]
-    sources, rng = np.array(model.encoding_.sources_, dtype=object), np.random.default_rng(seed)
+    actual, rng = target_values(y)[rows], np.random.default_rng(seed)
 
     def loss(shares: Floats) -> float:
         if measure == "error":
@@ -34,15 +34,10 @@ def permutation_importance(model: Bagging, X: pd.DataFrame, y: pd.Series, seed: 
             return -float(overall(class_aucs(actual, shares), None))
         return float(regression_metrics(actual, shares[:, 0])["rmse"])
 
-    before, rises = loss(model.tally(whole[rows]).shares()), {}
-    stacked = np.tile(whole[rows], (REPEATS, 1))
+    before, rises = loss(asked.outputs(rows, None, rows)), {}
     for name in counted(X.columns, X.shape[1], "predictor"):
-        columns = np.flatnonzero(sources == name)
         donors = np.concatenate([rng.choice(len(X), len(rows), False) for _ in range(REPEATS)])
-        intact = stacked[:, columns]
-        stacked[:, columns] = whole[np.ix_(donors, columns)]
-        shares = np.split(model.tally(stacked).shares(), REPEATS)
-        stacked[:, columns] = intact
+        shares = np.split(asked.outputs(np.tile(rows, REPEATS), name, donors), REPEATS)
         rises[name] = np.array([loss(part) for part in shares]) - before
     ranked = sorted(rises, key=lambda name: -rises[name].mean())
     return Importance(

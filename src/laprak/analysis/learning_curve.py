@@ -1,21 +1,21 @@
 """Error against the number of training rows, and whether more of them would help."""
 
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.base import BaseEstimator
 
-from laprak.analysis.bagging import Bagging
 from laprak.analysis.fit import constant_guess, mean_loss, measure_for
 from laprak.analysis.sampling import stratified_order, target_values
-from laprak.analysis.validation import Folds, without_oob
+from laprak.analysis.validation import Folds, unfitted_copy
 from laprak.results.validation import LearningCurve, Measure
 
 SHARES = (0.125, 0.25, 0.5, 1.0)
-# The curve's shape needs neither every tree nor every row.
-MOST_TREES = 25
+# The curve's shape does not need every row.
 MOST_ROWS = 20_000
 
 
@@ -28,16 +28,19 @@ def curve_rows(y: pd.Series, fitted: np.ndarray, seed: int) -> np.ndarray:
     return fitted[stratified_order(y.iloc[fitted], seed)]
 
 
-def learning_curve(model: Bagging, folds: Folds) -> LearningCurve:
-    folds, y = folds.for_curve(), folds.y
-    target, nbagg = target_values(y), min(model.nbagg, MOST_TREES)
-    measure = measure_for(y)
+def learning_curve(
+    model: BaseEstimator, folds: Folds, seed: int, most: Mapping[str, int]
+) -> LearningCurve:
+    """`most` caps an ensemble's size: the curve's shape does not need every member."""
+    folds, y = folds.for_curve(seed), folds.y
+    target, measure = target_values(y), measure_for(y)
     available = min(len(fitted) for fitted, _ in folds.splits)
     sizes = sorted({max(round(share * min(available, MOST_ROWS)), 1) for share in SHARES})
-    recipe, baseline = without_oob(model, nbagg=nbagg, memory=False), []
+    capped = {name: min(model.get_params()[name], size) for name, size in most.items()}
+    recipe, baseline = unfitted_copy(model, is_kept=False).set_params(**capped), []
     errors = np.full((2, len(folds), len(sizes)), np.nan)
     for at, fold in enumerate(folds):
-        order, actual = curve_rows(y, fold.fitted, folds.seed), target[fold.held_out]
+        order, actual = curve_rows(y, fold.fitted, seed), target[fold.held_out]
         for step, size in enumerate(sizes):
             rows = order[:size]
             # A few rows can be too few for a sampler, or for the neighbours of a base estimator.
@@ -60,7 +63,7 @@ def learning_curve(model: Bagging, folds: Folds) -> LearningCurve:
     still_falling = gains.mean() > max(margin, 0.05 * level) and last_gain > 0.025 * level
     return LearningCurve(
         measure=measure,
-        nbagg=nbagg,
+        nbagg=next(iter(capped.values()), None),
         folds=len(folds),
         sampled=available > MOST_ROWS,
         sizes=tuple(sizes),

@@ -86,7 +86,7 @@ def score(y: pd.Series, prediction: Prediction, positive: str | None = None) -> 
         accuracy=np.trace(confusion) / len(y),
         confusion=tuple(map(tuple, confusion.tolist())),
         per_class={
-            label: {name: defined(values[at]) for name, values in rates.items()}
+            str(label): {name: defined(values[at]) for name, values in rates.items()}
             for at, label in enumerate(labels)
         },
         auc=defined(overall(rates["auc"], code)),

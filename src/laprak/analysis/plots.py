@@ -95,6 +95,7 @@ def _groups(column: pd.Series) -> list[str]:
 
 
 def _label_groups(ax: Axes, groups: list[str], room: int = 36) -> None:
+    groups = list(map(str, groups))
     slanted = max(map(len, groups)) * len(groups) > room
     style: dict[str, Any] = {"rotation": 25, "ha": "right", "fontsize": "x-small"}
     labels = [plain(group, 13 if slanted else 36) for group in groups]
@@ -117,7 +118,7 @@ def _boxes(ax: Axes, values: pd.Series, by: pd.Series, groups: list[str]) -> Non
 def _class_shares(ax: Axes, column: pd.Series, y: pd.Series, classes: list[str]) -> None:
     groups = _groups(column)
     shares = np.array(
-        [y[column == group].value_counts(normalize=True, sort=False)[classes] for group in groups]
+        [y[column == group].value_counts(normalize=True).loc[classes] for group in groups]
     )
     bars = [
         [(x - 0.4, top - share), (x + 0.4, top - share), (x + 0.4, top), (x - 0.4, top)]

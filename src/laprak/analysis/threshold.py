@@ -1,4 +1,4 @@
-"""The vote share from which a row is called positive, chosen by the cost of each error."""
+"""The score from which a row is called positive, chosen by the cost of each error."""
 
 from dataclasses import dataclass
 
@@ -98,7 +98,7 @@ class ThresholdStudy:
                 average_precision_score(is_positive, shares) if is_positive.any() else None
             ),
             prevalence=is_positive.mean(),
-            constant_class=min(constant, key=constant.__getitem__),
+            constant_class=str(min(constant, key=constant.__getitem__)),
             constant_cost=min(constant.values()),
         )
 

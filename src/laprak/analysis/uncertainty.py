@@ -1,5 +1,7 @@
 """Whether two models really differ on the test rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -36,6 +38,14 @@ def paired_test(
         gain=np.sqrt(theirs.mean()) - np.sqrt(ours.mean()),
         p_value=(as_extreme + 1) / (RESAMPLES + 1),
     )
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjustment for testing them all."""
+    order, adjusted = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
+    raised = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum(np.maximum.accumulate(raised), 1)
+    return adjusted.tolist()
 
 
 def uncertainty(

@@ -11,14 +11,17 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import KFold, LeaveOneOut, StratifiedKFold, TimeSeriesSplit
+from sklearn.pipeline import Pipeline
 
 from laprak.analysis.bagging import Bagging
 from laprak.analysis.metrics import headline, score
+from laprak.analysis.predicting import predict
 from laprak.analysis.preparation import Steps, fit_steps, is_sampler, steps_of, transformed
 from laprak.analysis.progress import counted
 from laprak.analysis.rng import Integers
 from laprak.analysis.sampling import strata
 from laprak.analysis.voting import Prediction
+from laprak.errors import EditError
 from laprak.results.base import Scheme
 from laprak.results.model import Scores
 from laprak.results.validation import CrossValidation
@@ -44,23 +47,47 @@ class Fold:
     # The steps from the first sampler on, which depend on the rows that a model is given.
     later_steps: Steps
 
-    def predict(self, model: Bagging, fitted: Integers, asked: Integers) -> Prediction:
+    def predict(self, model: BaseEstimator, fitted: Integers, asked: Integers) -> Prediction:
         steps, X, y = fit_steps(self.later_steps, self.X.iloc[fitted], self.y.iloc[fitted])
-        return model.fit(X, y).aggregate(transformed(steps, self.X.iloc[asked]))
+        return predict(model.fit(X, y), transformed(steps, self.X.iloc[asked]), self.y)
+
+
+def splitter_for(scheme: Scheme, count: int, seed: int) -> Any:
+    shuffling = {"shuffle": True, "random_state": seed} if scheme != "time" else {}
+    return LeaveOneOut() if scheme == "loo" else SPLITTERS[scheme](count, **shuffling)
+
+
+def scheme_of(splitter: Any, asked: Scheme) -> Scheme:
+    """A list is the folds that a stock cell drew by the quartiles of a numeric target."""
+    kinds = {kind: scheme for scheme, kind in SPLITTERS.items()}
+    if not (scheme := asked if isinstance(splitter, list) else kinds.get(type(splitter))):
+        raise EditError(
+            "The report describes StratifiedKFold, KFold, TimeSeriesSplit and LeaveOneOut; "
+            "choose with --cv and --folds, or write: pembagi = KFold(folds, shuffle=True)"
+        )
+    return scheme
+
+
+def splits_of(splitter: Any, X: pd.DataFrame, y: pd.Series) -> list[tuple[Integers, Integers]]:
+    # A class with fewer rows than folds only makes some folds' scores undefined.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return splitter if isinstance(splitter, list) else list(splitter.split(X, strata(y)))
+
+
+def with_model(steps: Steps, model: Any = None) -> Any:
+    """The unfitted steps and a last one named "model", in a pipeline that can hold them."""
+    kind = Pipeline
+    if any(map(is_sampler, steps)):
+        from imblearn.pipeline import Pipeline as kind  # type: ignore[no-redef]
+    return kind([*((f"step{at}", step) for at, step in enumerate(steps)), ("model", model)])
 
 
 class Folds:
     """Splits the training rows, and prepares each fold once."""
 
-    def __init__(
-        self, X: pd.DataFrame, y: pd.Series, steps: Steps, *, scheme: Scheme, count: int, seed: int
-    ) -> None:
-        self.X, self.y, self.steps, self.scheme, self.seed = X, y, steps, scheme, seed
-        shuffling = {"shuffle": True, "random_state": seed} if scheme != "time" else {}
-        splitter = LeaveOneOut() if scheme == "loo" else SPLITTERS[scheme](count, **shuffling)
-        # A class with fewer rows than folds only makes some folds' scores undefined.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            self.splits = list(splitter.split(X, strata(y)))
+    def __init__(self, X: pd.DataFrame, y: pd.Series, steps: Steps, splitter: Any) -> None:
+        self.X, self.y, self.steps = X, y, steps
+        self.scheme, self.splits = scheme_of(splitter, "stratified"), splits_of(splitter, X, y)
         self._prepared: dict[int, pd.DataFrame] = {}
 
     def adopt(self, validated: Mapping[str, Any]) -> list[Prediction]:
@@ -68,10 +95,10 @@ class Folds:
         self.splits = list(zip(*map(validated["indices"].get, ("train", "test")), strict=True))
         predictions = []
         for at, pipeline in enumerate(validated["estimator"]):
-            *steps, model = steps_of(pipeline)
+            steps, model = steps_of(pipeline[:-1]), pipeline[-1]
             self._prepared[at] = X = transformed(steps[: self._first_sampler], self.X)
             held_out = transformed(steps[self._first_sampler :], X.iloc[self.splits[at][1]])
-            predictions.append(model.aggregate(held_out))
+            predictions.append(predict(model, held_out, self.y))
         return predictions
 
     @property
@@ -91,7 +118,7 @@ class Folds:
                     self._prepared[at] = X
             yield Fold(X, self.y, fitted, held_out, later)
 
-    def for_curve(self) -> "Folds":
+    def for_curve(self, seed: int) -> "Folds":
         if self.scheme == "time":
             # The first folds would end the curve at a small part of the rows.
             latest = copy.copy(self)
@@ -101,12 +128,14 @@ class Folds:
         if self.scheme != "loo":
             return self
         count = min(CURVE_FOLDS_FOR_LOO, len(self.y))
-        return Folds(self.X, self.y, self.steps, scheme="kfold", count=count, seed=self.seed)
+        return Folds(self.X, self.y, self.steps, splitter_for("kfold", count, seed))
 
 
-def without_oob(model: BaseEstimator, **changes: object) -> Bagging:
-    """An unfitted model of the same recipe."""
-    return clone(model).set_params(oob_score=False, **changes)
+def unfitted_copy(model: BaseEstimator, is_kept: bool = True) -> BaseEstimator:
+    """Of laprak's ensemble, one that scores no OOB rows, and may keep no trees in the cache."""
+    if not isinstance(model, Bagging):
+        return clone(model)
+    return clone(model).set_params(oob_score=False, **{} if is_kept else {"memory": False})
 
 
 def joined(predictions: list[Prediction]) -> Prediction:
@@ -117,14 +146,14 @@ def joined(predictions: list[Prediction]) -> Prediction:
     )
 
 
-def cross_predict(model: Bagging, folds: Folds) -> list[Prediction]:
+def cross_predict(model: BaseEstimator, folds: Folds) -> list[Prediction]:
     # Leave-one-out would fill the cache with an ensemble for every row.
-    recipe = without_oob(model, memory=False) if folds.scheme == "loo" else without_oob(model)
+    recipe = unfitted_copy(model, is_kept=folds.scheme != "loo")
     return [fold.predict(recipe, fold.fitted, fold.held_out) for fold in folds]
 
 
 def score_folds(
-    folds: Folds, predictions: list[Prediction], nbagg: int, positive: str | None
+    folds: Folds, predictions: list[Prediction], best: int | str, positive: str | None
 ) -> CrossValidation:
     def scored(prediction: Prediction) -> Scores:
         return score(folds.y[prediction.values.index], prediction, positive)
@@ -140,7 +169,7 @@ def score_folds(
         mean, sd = headline(pooled), dict.fromkeys(sd)
     return CrossValidation(
         scheme=folds.scheme,
-        nbagg=nbagg,
+        nbagg=best if isinstance(best, int) else None,
         folds=tuple(scores),
         fold_rows=tuple(len(held_out) for _, held_out in folds.splits),
         mean=mean,

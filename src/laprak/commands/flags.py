@@ -6,6 +6,7 @@ from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from laprak.configuration import FLAGS, Option, example_names, flag_name
 from laprak.errors import InputError, suggestion
+from laprak.workspace.methods import method_names
 
 # These change no result, so laporan.toml has no key for them.
 SWITCHES = {
@@ -32,9 +33,10 @@ def build_parser(commands: dict[str, str]) -> Parser:
     others = "".join(f"  laprak {usage:<22}{summary}\n" for usage, summary in commands.items())
     parser = Parser(
         "laprak",
-        description="Turns a data set into an Indonesian lab report on bagging.",
-        epilog=f"other commands:\n{others}\nA flag overrides laporan.toml. Examples for --data: "
-        f"{', '.join(example_names())}.",
+        description="Turns a data set into an Indonesian lab report.",
+        epilog=f"other commands:\n{others}\nA flag overrides laporan.toml.\n"
+        f"Methods: {', '.join(method_names())}.\n"
+        f"Examples for --data: {', '.join(example_names())}.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
@@ -59,7 +61,7 @@ def _argument(option: Option) -> dict[str, Any]:
     argument: dict[str, Any] = {
         "help": option.flag.help + (f" ({usual})" if default else ""),
         "metavar": option.flag.metavar or "|".join(get_args(literals[0])),
-        "type": _decimal if kind is float else str,
+        "type": _decimal if "float" in str(kind) else str,
     }
     is_list = tuple in map(get_origin, (kind, *get_args(kind)))
     return argument | ({"nargs": "+", "action": "extend"} if is_list else {})

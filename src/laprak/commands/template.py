@@ -5,8 +5,9 @@ from pathlib import Path, PurePosixPath
 from laprak.commands.flags import Parser
 from laprak.errors import InputError, listed, suggestion
 from laprak.workspace.notebook_file import notebook_json
-from laprak.workspace.packaged import NOTEBOOKS, STOCK, TEMPLATES, files_under
-from laprak.workspace.resolver import Workspace, stamped, stock_notebook
+from laprak.workspace.packaged import METHODS, NOTEBOOKS, STOCK, TEMPLATES, TERMS_FILE, files_under
+from laprak.workspace.releases import today
+from laprak.workspace.resolver import TEMPLATE_SUFFIXES, Workspace, stamped, stock_notebook
 
 
 def stock_copy(name: str) -> bytes:
@@ -23,6 +24,10 @@ def write_new(path: Path, content: bytes) -> bool:
     except FileExistsError:
         return False
     return True
+
+
+def _is_template(name: str) -> bool:
+    return name.endswith(TEMPLATE_SUFFIXES) and not name.endswith("/method.toml")
 
 
 def _find(asked: str, names: list[str]) -> str:
@@ -47,10 +52,9 @@ def main(arguments: list[str]) -> None:
         description="Copies a template or notebook into this folder. Without a name, lists them.",
     )
     parser.add_argument("names", metavar="NAME", nargs="*", help="such as tujuan or layout.typ")
-    asked, names = (
-        parser.parse_args(arguments).names,
-        list(files_under(STOCK, TEMPLATES, NOTEBOOKS)),
-    )
+    asked = parser.parse_args(arguments).names
+    names = [name for name in files_under(STOCK, TEMPLATES, METHODS) if _is_template(name)]
+    names += [TERMS_FILE, *(f"{NOTEBOOKS}/{name}.ipynb" for name in sorted(today().notebooks))]
     if not asked:
         print("\n".join(names))
     workspace = Workspace(Path.cwd())

@@ -85,7 +85,10 @@ def _say(found: Findings, terminal: Terminal) -> None:
 
 def _row(submission: Submission, verdict: Verdict) -> Row:
     results, settings = submission.results, submission.settings
-    best = next(model for model in results["models"] if model["nbagg"] == results["best_nbagg"])
+    models = results["models"]
+    # 0.1.0 named the best model by its nbagg alone.
+    by_size = (at for at, one in enumerate(models) if one["nbagg"] == results["best_nbagg"])
+    best = models[results["best_model"] if "best_model" in results else next(by_size)]
     authors = (f"{one.name} ({one.id})" if one.id else one.name for one in settings.cover.authors)
     return {
         "folder": str(submission.folder),

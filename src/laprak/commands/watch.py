@@ -16,6 +16,7 @@ from laprak.configuration import data_path, load_settings
 from laprak.errors import LaprakError, report_failure
 from laprak.output.publish import MANIFEST
 from laprak.run.analysis import RunOptions
+from laprak.settings import Settings
 
 # An editor's or Office's temporary files, and logs, which a notebook or the shell may be writing.
 IGNORED_ENDINGS = ("~", ".tmp", ".swp", ".swx", ".log", ".out", ".pyc")
@@ -25,12 +26,12 @@ NO_HTML = b"<!DOCTYPE html><body>Add html to --format to see the report here."
 class _Watched:
     def __init__(self, workspace: Path) -> None:
         self.workspace = workspace
-        self.data: Path | None = None
+        self.data: list[Path] = []
         self.output: Path | None = None
 
     def matters(self, _: object, name: str) -> bool:
         path = Path(name)
-        if path == self.data:
+        if path in self.data:
             return True
         if (
             not path.is_relative_to(self.workspace)
@@ -46,9 +47,9 @@ class _Watched:
 
     def saves(self) -> Iterator[bool]:
         """Yields once as soon as it is watching, so that a save during a build is not missed."""
-        data, folders = self.data, [self.workspace]
-        if data and data.parent.is_dir() and not data.is_relative_to(self.workspace):
-            folders.append(data.parent)
+        data = self.data
+        outside = {one.parent for one in data if not one.is_relative_to(self.workspace)}
+        folders = [self.workspace, *filter(Path.is_dir, outside)]
         events = watchfiles.watch(
             *folders,
             watch_filter=self.matters,
@@ -64,6 +65,12 @@ class _Watched:
                 return
 
 
+def _data_files(settings: Settings, workspace: Path) -> list[Path]:
+    names = filter(None, (settings.data.test_data, settings.data.predict))
+    others = (workspace / Path(name).expanduser() for name in names)
+    return [path.resolve() for path in (data_path(settings, workspace), *others)]
+
+
 def _rebuild(
     watched: _Watched, flags: Mapping[str, Any], options: RunOptions, preview: Preview
 ) -> str:
@@ -72,7 +79,7 @@ def _rebuild(
     preview.show_building()
     try:
         settings = load_settings(workspace, flags)
-        watched.data = data_path(settings, workspace).resolve()
+        watched.data = _data_files(settings, workspace)
         watched.output = output_folder(settings, workspace)
         with redirect_stdout(printed):
             reports = build(settings, workspace, options)
@@ -90,7 +97,7 @@ def watch(workspace: Path, flags: Mapping[str, Any], options: RunOptions, opens:
     watched = _Watched(workspace)
     # The first build reports a bad setting.
     with suppress(LaprakError, OSError):
-        watched.data = data_path(load_settings(workspace, flags), workspace).resolve()
+        watched.data = _data_files(load_settings(workspace, flags), workspace)
     with closing(Preview()) as preview:
         while True:
             for _ in watched.saves():

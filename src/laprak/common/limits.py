@@ -2,6 +2,8 @@
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
+# Of a table with a column for each category, as 64-bit floats.
+MAX_ENCODED_CELLS = 100_000_000
 MAX_CLASSES = 100
 # scikit-learn's trees hold their predictors as 32-bit floats.
 MAX_MAGNITUDE = 1e38

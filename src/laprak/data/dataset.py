@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from laprak.common.spreadsheet_text import csv_text
-from laprak.results.data import DataSummary, Kind, Task
+from laprak.results.data import DataSummary, Kind, Novelty, Task
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,16 @@ class Dataset:
     y: pd.Series
     time: pd.Series | None
     summary: DataSummary
+    # The predictors of the rows to be predicted.
+    new: pd.DataFrame | None = None
 
     @property
     def task(self) -> Task:
         return self.summary.task
 
     @property
-    def positive(self) -> str | None:
-        return self.summary.positive
+    def positive(self) -> Any:
+        return class_named(self.y, self.summary.positive)
 
     def in_file_order(self, X: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         """Predictors and target as one table; columns that a notebook added come last."""
@@ -37,8 +39,7 @@ class Dataset:
 
     @property
     def levels(self) -> dict[str, list[str]]:
-        frame = self.in_file_order(self.X, self.y).select_dtypes("category")
-        return {name: list(column.cat.categories) for name, column in frame.items()}
+        return levels_of(self.in_file_order(self.X, self.y))
 
     def as_csv(self) -> str:
         frame = self.in_file_order(self.X, self.y).astype(object)
@@ -62,8 +63,33 @@ def kind_of(column: pd.Series) -> Kind:
     return "ordinal" if getattr(column.dtype, "ordered", False) else "nominal"
 
 
+def levels_of(frame: pd.DataFrame) -> dict[str, list[Any]]:
+    columns = frame.select_dtypes("category").items()
+    return {name: column.cat.categories.tolist() for name, column in columns}
+
+
+def class_named(y: pd.Series, name: str | None) -> Any:
+    """Results name a class in text; in the table it may be a number."""
+    return name and next(label for label in y.cat.categories.tolist() if str(label) == name)
+
+
 def class_counts(y: pd.Series) -> dict[str, int]:
-    return y.value_counts(sort=False).to_dict() if y.dtype == "category" else {}
+    return y.value_counts(sort=False).rename(str).to_dict() if y.dtype == "category" else {}
+
+
+def novelty(new: pd.DataFrame, known: pd.DataFrame) -> Novelty:
+    unseen, outside = {}, {}
+    for name, column in new.items():
+        seen = known[name].dropna()
+        if column.dtype == "category":
+            unseen[name] = (column.notna() & ~column.isin(seen.unique())).sum()
+        else:
+            outside[name] = ((column < seen.min()) | (column > seen.max())).sum()
+    counts = {"unseen": unseen, "outside": outside, "missing": new.isna().sum().to_dict()}
+    return Novelty(
+        rows=len(new),
+        **{key: {n: int(c) for n, c in found.items() if c} for key, found in counts.items()},
+    )
 
 
 def table_facts(X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:

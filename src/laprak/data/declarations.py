@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from laprak.data.grid import Cells
-from laprak.data.names import find_name, tidy
+from laprak.data.names import find_name, find_part, tidy
 from laprak.errors import InputError, listed, suggestion
 from laprak.settings import CLEANING_STEPS, DataOptions
 
@@ -26,7 +26,7 @@ def with_real_names(options: DataOptions, names: list[str]) -> DataOptions:
         raise InputError(
             f"Name the column to predict with --target; there are {listed(names, 20)}."
         )
-    target = find_name(options.target, names)
+    target = find_part(options.target, names)
     lists = {
         key: tuple(find_name(name, names) for name in getattr(options, key))
         for key in ("drop", "keep", "nominal")

@@ -35,7 +35,7 @@ def as_categories(text: pd.Series) -> pd.Series:
     return pd.Series(values, index=text.index)
 
 
-def _plain(spelling: str) -> str:
+def plain(spelling: str) -> str:
     return normalize("NFKC", tidy(spelling)).removesuffix(".")
 
 
@@ -46,7 +46,7 @@ def _often_has_inner_capital(spellings: Spellings) -> bool:
 
 def _case_is_code(groups: dict[str, Spellings], declared: Collection[str]) -> set[str]:
     """The labels, in lower case, whose capitals carry meaning."""
-    cased = {key: {_plain(spelling) for spelling in group} for key, group in groups.items()}
+    cased = {key: {plain(spelling) for spelling in group} for key, group in groups.items()}
     varied = {key for key, forms in cased.items() if len(forms) > 1}
     coded = {key for key in varied if len(cased[key] & set(declared)) > 1}
     pairs = {key for key in groups if GENOTYPE.fullmatch(key)}
@@ -71,10 +71,10 @@ def merge_spellings(
     counts = text.value_counts(sort=False)
     groups: dict[str, Spellings] = defaultdict(dict)
     for spelling, count in counts.items():
-        groups[_plain(spelling).casefold()][spelling] = count
+        groups[plain(spelling).casefold()][spelling] = count
     for key in _case_is_code(groups, declared):
         for spelling, count in groups.pop(key).items():
-            groups[_plain(spelling)][spelling] = count
+            groups[plain(spelling)][spelling] = count
     label_of: dict[str, str] = {}
     for spellings in groups.values():
         label = tidy(max(spellings, key=spellings.__getitem__))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from laprak.errors import InputError, suggestion
+from laprak.errors import InputError, listed, suggestion
 
 INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\x1a\x00"
 
@@ -17,6 +17,17 @@ def tidy(text: str) -> str:
 def words_of(name: str) -> str:
     """customerID, Customer_Id and customer.id all give "customer id"."""
     return tidy(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", name)).casefold()
+
+
+def find_part(asked: str, names: list[str]) -> str:
+    """Also by some of its words, as a question in a form is too long to type."""
+    wanted = tidy(asked).casefold()
+    holding = [name for name in names if re.search(rf"\b{re.escape(wanted)}\b", name.casefold())]
+    if not wanted or not holding or wanted in map(str.casefold, names):
+        return find_name(asked, names)
+    if len(holding) > 1:
+        raise InputError(f"{asked!r} is part of {listed(holding)}; give more of the name.")
+    return holding[0]
 
 
 def find_name(asked: str, names: list[str], what: str = "column") -> str:

@@ -1,5 +1,6 @@
 """Reads a user's file as a Dataset: the table, then its rows, then the target and predictors."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,22 @@ from laprak.settings import DataOptions
 Columns = dict[str, Column]
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A file's table, with what is needed to read a second file in the same way."""
+
+    dataset: Dataset
+    # Of the analysed rows.
+    columns: Columns
+    options: DataOptions
+    decimal_marks: frozenset[str]
+
+
 def read_dataset(path: Path, options: DataOptions) -> Dataset:
+    return read_file(path, options).dataset
+
+
+def read_file(path: Path, options: DataOptions) -> Reading:
     grid = read_grid(path, options.sheet, options.target)
     table, sheet, hidden_rows = find_table(grid, options), grid.sheet, grid.hidden_rows
     is_laid_out_by_hand = grid.names is None
@@ -33,7 +49,7 @@ def read_dataset(path: Path, options: DataOptions) -> Dataset:
     assert options.target is not None
     columns, changes = _columns(table, options)
     if is_laid_out_by_hand:
-        columns = _observations(columns, hidden_rows, options, changes)
+        columns = observations(columns, hidden_rows, options, changes)
     all_rows = columns[options.target].cells.text.index
 
     columns = _take(columns, columns[options.target].is_filled)
@@ -75,7 +91,8 @@ def read_dataset(path: Path, options: DataOptions) -> Dataset:
     )
     positions = pd.Index(all_rows.get_indexer(y.index))
     time = None if time is None else time.set_axis(positions)
-    return Dataset(X.set_axis(positions), y.set_axis(positions), time, summary)
+    dataset = Dataset(X.set_axis(positions), y.set_axis(positions), time, summary)
+    return Reading(dataset, columns, options, converter.file_marks)
 
 
 def _take(columns: Columns, rows: Mask) -> Columns:
@@ -97,7 +114,7 @@ def _columns(table: Table, options: DataOptions) -> tuple[Columns, list[Change]]
     return columns, changes
 
 
-def _observations(
+def observations(
     columns: Columns, hidden_rows: tuple[int, ...], options: DataOptions, changes: list[Change]
 ) -> Columns:
     """Leaves out totals, and hidden rows if asked."""

@@ -8,24 +8,32 @@ import pyarrow as pa
 from pyarrow import csv
 
 from laprak.common.spreadsheet_text import as_text_cell
-from laprak.data.dataset import Dataset
+from laprak.data.dataset import Dataset, levels_of
 from laprak.results.data import DataSummary
 
 
 def write_copy(dataset: Dataset) -> tuple[bytes, bytes]:
-    """A CSV of the row numbers and the columns, and the JSON that gives them their types."""
+    """A CSV of the row numbers and the columns, and the JSON that gives them their types.
+
+    Rows to be predicted come last, without a target.
+    """
     frame = pd.concat([dataset.X, dataset.y], axis=1)
+    types = {"summary": dataset.summary.model_dump(mode="json"), "levels": dataset.levels}
+    if dataset.new is not None:
+        frame, types["new_levels"] = pd.concat([frame, dataset.new]), levels_of(dataset.new)
     columns = [("row", frame.index.to_series()), *frame.items()]
-    columns += [] if dataset.time is None else [("time", dataset.time)]
+    if dataset.time is not None:
+        columns.append(("time", dataset.time.reset_index(drop=True).reindex(range(len(frame)))))
     arrays = [
-        pa.array(column.map(as_text_cell, "ignore").astype(object), pa.string(), from_pandas=True)
-        if column.dtype == "category"
-        else pa.array(column, from_pandas=True)
+        pa.array(column, from_pandas=True)
+        if pd.api.types.is_numeric_dtype(column)
+        else pa.array(
+            column.map(as_text_cell, "ignore").astype(object), pa.string(), from_pandas=True
+        )
         for _, column in columns
     ]
     written = io.BytesIO()
     csv.write_csv(pa.table(arrays, [as_text_cell(name) for name, _ in columns]), written)
-    types = {"summary": dataset.summary.model_dump(mode="json"), "levels": dataset.levels}
     return written.getvalue(), json.dumps(types, indent=1, ensure_ascii=False).encode()
 
 
@@ -45,8 +53,16 @@ def read_copy(table: bytes, types: bytes) -> Dataset:
     ).to_pandas()
     read = read.set_axis(pd.Index(read.pop("0").to_numpy()))
     time = read.pop(schema.names[-1]).rename(None) if summary.time_column else None
-    frame = read.set_axis(names, axis=1)
-    for name, known in levels.items():
-        kind = pd.CategoricalDtype(known, ordered=summary.predictors.get(name) == "ordinal")
-        frame[name] = frame[name].map({as_text_cell(level): level for level in known}).astype(kind)
-    return Dataset(frame[names[:-1]], frame[summary.target], time, summary)
+
+    def typed(frame: pd.DataFrame, levels: dict[str, list[str]]) -> pd.DataFrame:
+        for name, known in levels.items():
+            kind = pd.CategoricalDtype(known, ordered=summary.predictors.get(name) == "ordinal")
+            frame[name] = frame[name].map({as_text_cell(one): one for one in known}).astype(kind)
+        return frame
+
+    read, new = read.set_axis(names, axis=1), None
+    if "new_levels" in described:
+        new = typed(read.iloc[summary.rows :, :-1], described["new_levels"]).reset_index(drop=True)
+    frame = typed(read.iloc[: summary.rows], levels)
+    time = None if time is None else time.iloc[: summary.rows]
+    return Dataset(frame[names[:-1]], frame[summary.target], time, summary, new)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from laprak.errors import InputError, LaprakError
+from laprak.errors import InputError, LaprakError, listed
 from laprak.execution.handover import StepContext
 from laprak.execution.plan import Step, about
 from laprak.workspace.cells import Cell, is_code, tags
@@ -60,10 +60,13 @@ def cell_error(
 ) -> LaprakError:
     if kind == InputError.__name__:
         return InputError(text)
+    asked = {} if step.notebook.has_own_code else step.parameters.get("pengaturan")
+    if asked and kind in ("ValueError", "InvalidParameterError", "TypeError"):
+        return InputError(f"--set {listed(asked)}: {text}")
     started = [c["id"] for c in executed.cells if c.metadata.get("papermill", {}).get("start_time")]
     cells = {cell["id"]: cell for cell in step.cells}
     cell = next(cells[id_] for id_ in reversed(started) if id_ in cells)
-    given = ", ".join(f"{name}={value}" for name, value in step.parameters.items())
+    given = ", ".join(f"{name}={value}" for name, value in step.parameters.items() if value != {})
     where = f"{step.notebook.path.name}{f' ({given})' if given else ''}"
     if kind == "EditError":
         return CellError(f"{where}: {text}", step.name, executed)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from laprak import __version__
 from laprak.common.hashing import hash_file, hash_values
+from laprak.workspace.methods import all_methods
 from laprak.workspace.packaged import PACKAGE
 
 REPORTED_PACKAGES = (
@@ -16,6 +17,7 @@ REPORTED_PACKAGES = (
     "pandas",
     "scipy",
     "scikit-learn",
+    "statsmodels",
     "miceforest",
     "lightgbm",
     "matplotlib",
@@ -54,5 +56,6 @@ def fingerprint() -> str:
     sources = {
         p.relative_to(PACKAGE).as_posix(): hash_file(p) for p in sorted(PACKAGE.rglob("*.py"))
     }
+    methods = [method.model_dump() for method in all_methods()]
     installed = {info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")}
-    return hash_values(sys.version, versions(), sorted(installed), sources)
+    return hash_values(sys.version, versions(), sorted(installed), sources, methods)

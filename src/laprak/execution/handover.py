@@ -26,14 +26,14 @@ class Source(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     folder: Path
-    value: int | None
+    value: int | str | None
 
 
 class StepContext(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     sources: tuple[Source, ...]
-    value: int | None
+    value: int | str | None
     # The stock notebook that is running, if it is one.
     stock: str | None
     # Whether a student's code may run, in a cell or in an object that is handed on.

@@ -7,8 +7,8 @@ from typing import Any
 from laprak.workspace.cells import (
     Cell,
     body,
+    cell_conditions,
     changed_names,
-    conditions,
     is_code,
     options,
     steering,
@@ -28,8 +28,8 @@ class Step:
     # Each has its number in Jupyter, and whether it is the student's, in its metadata.
     cells: list[Cell]
     parameters: dict[str, Any]
-    # The swept parameter's value; None for a notebook that runs once.
-    value: int | None
+    # The nbagg, or the method, that it runs for; None for a notebook that runs once.
+    value: int | str | None
     name: str
 
     @property
@@ -42,7 +42,12 @@ class Step:
 
 
 def holds(wanted: Mapping[str, Sequence[object]], facts: Facts) -> bool:
-    return all(str(facts.get(key)) in map(str, some) for key, some in wanted.items())
+    """A fact that is a tuple holds if any of its values does."""
+    known = {key: fact if isinstance(fact, tuple) else (fact,) for key, fact in facts.items()}
+    return all(
+        set(map(str, some)).intersection(map(str, known.get(key, ())))
+        for key, some in wanted.items()
+    )
 
 
 def applies(notebook: Notebook, facts: Facts) -> bool:
@@ -59,16 +64,21 @@ def steps_for(
     own = {name: parameters[name] for name in notebook.parameters if name in parameters}
     if swept not in own:
         return [Step(notebook, cells, own, None, notebook.name)]
-    return [
-        Step(notebook, cells, own | {swept: value}, value, f"{notebook.name}_{swept}{value}")
-        for value in parameters[swept]
-    ]
+
+    def name(value: int | str) -> str:
+        if isinstance(value, int):
+            return f"{notebook.name}_{swept}{value}"
+        return notebook.name + f"_{value}" * (len(own[swept]) > 1)
+
+    return [Step(notebook, cells, own | {swept: v}, v, name(v)) for v in own[swept]]
 
 
 def _cells_that_apply(notebook: Notebook, facts: Facts) -> list[Cell]:
     cells = []
     for number, cell in enumerate(notebook.cells, start=1):
-        if not is_code(cell) or holds(conditions(cell["source"]), facts):
+        if holds(cell_conditions(cell), facts):
+            if cell["id"] not in notebook.own_ids:
+                cell = cell | {"source": filled_in(cell["source"], facts)}
             known = cell["metadata"].get("laprak", {}) | {
                 "number": number,
                 "own": cell["id"] in notebook.own_ids,
@@ -76,6 +86,12 @@ def _cells_that_apply(notebook: Notebook, facts: Facts) -> list[Cell]:
             }
             cells.append(cell | {"metadata": cell["metadata"] | {"laprak": known}})
     return cells
+
+
+def filled_in(source: str, facts: Facts) -> str:
+    """`#| code: NAME` stands for the code that the settings give under that name."""
+    name = options(source).get("code")
+    return str(facts[name]) if name in facts else source
 
 
 def about(cell: Cell) -> dict[str, Any]:

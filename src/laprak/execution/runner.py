@@ -26,7 +26,7 @@ OUTPUTS_FILE = "outputs.json"
 # Called around a step that really runs, with the file in which it reports its progress.
 Watcher = Callable[[Step, Path], AbstractContextManager[object]]
 # Earlier entries, each with its value of the swept parameter.
-Inputs = Sequence[tuple[Entry, int | None]]
+Inputs = Sequence[tuple[Entry, int | str | None]]
 
 
 class Executor(Protocol):
@@ -85,6 +85,7 @@ class Runner:
             step.notebook.stock,
             step.code,
             step.parameters,
+            self.settings.is_tuned,
             self.workspace.terms,
             handed_on,
         )
@@ -133,7 +134,7 @@ def _read(entry: Entry, name: str) -> dict[str, Any]:
     return json.loads((entry.folder / name).read_bytes()) if name in entry.files else {}
 
 
-def _handed_on(entry: Entry, value: int | None) -> object:
+def _handed_on(entry: Entry, value: int | str | None) -> object:
     """Later steps depend on a step's objects, not on its plots: adding one reruns nothing else."""
     return value, {name: digest for name, digest in entry.files.items() if name.endswith(".pickle")}
 

@@ -15,7 +15,7 @@ from laprak.notebook.history import History
 # Until a notebook saves the first, it is the same table as the second.
 SAME_AS = {"X_filled": "X", "X_split": "X", "X_real": "X_train"}
 # A per-nbagg notebook may add to the preparation, which is then the same for every nbagg.
-PREPARED = ("X_train", "y_train", "X_test", "X_real", "steps", "preparation")
+PREPARED = ("X_train", "y_train", "X_test", "X_real", "steps", "fitted_steps", "preparation")
 
 
 class Link:
@@ -34,11 +34,16 @@ class Link:
         found = tuple(self._latest(name, self.context.value) for name in names)
         return found[0] if len(found) == 1 else found
 
-    def load_each(self, name: str) -> dict[int, Any]:
-        values = sorted({s.value for s in self.context.sources if s.value is not None})
-        return {value: self._latest(name, value) for value in values}
+    def load_each(self, name: str) -> dict[Any, Any]:
+        return {value: self._latest(name, value) for value in self._variants}
 
-    def _latest(self, name: str, value: int | None) -> Any:
+    @property
+    def _variants(self) -> list[int | str]:
+        return list(dict.fromkeys(s.value for s in self.context.sources if s.value is not None))
+
+    def _latest(self, name: str, value: int | str | None) -> Any:
+        if value is None and len(self._variants) == 1 and self.context.settings.is_tuned:
+            value = self._variants[0]
         sources: list[Source] = [
             source
             for source in self.context.sources
@@ -50,7 +55,7 @@ class Link:
         if name in SAME_AS:
             return self._latest(SAME_AS[name], value)
         if self.has(name):
-            raise LookupError(f"{name!r} is saved for each nbagg; use step.load_each({name!r}).")
+            raise LookupError(f"{name!r} is saved for each model; use step.load_each({name!r}).")
         saved = {path.stem for source in sources for path in source.folder.glob("*.pickle")}
         raise LookupError(
             f"No earlier notebook saved {name!r}; {suggestion(name, sorted(saved))} If you removed "

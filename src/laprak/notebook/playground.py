@@ -5,22 +5,25 @@ import random
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from IPython.core.getipython import get_ipython
 
+from laprak.choices import methods_of
 from laprak.configuration import load_settings
-from laprak.errors import LaprakError
+from laprak.errors import InputError, LaprakError
 from laprak.execution.handover import Source, StepContext
-from laprak.execution.plan import Facts, applies, holds
-from laprak.run.analysis import SWEPT, AnalysisRun, RunOptions
+from laprak.execution.plan import Facts, applies, filled_in, holds
+from laprak.run.analysis import AnalysisRun, RunOptions
 from laprak.run.recall import recall_run
 from laprak.settings import AnalysisSettings, Settings
 from laprak.workspace.cells import conditions
+from laprak.workspace.methods import method_of_notebook
 from laprak.workspace.notebook_file import Notebook, position
-from laprak.workspace.packaged import NOTEBOOKS, STOCK
+from laprak.workspace.packaged import METHODS, NOTEBOOKS, STOCK
 from laprak.workspace.resolver import Workspace, opened_step
 
 SHOWN_SETTINGS = ("seed", "train_size", "impute", "protocol")
@@ -33,15 +36,16 @@ class _Skipper:
         self.facts, self.message = facts, message
 
     def __call__(self, lines: list[str]) -> list[str]:
-        wanted = conditions("".join(lines))
-        return lines if holds(wanted, self.facts) else [f"print({self.message!r})\n"]
+        source = "".join(lines)
+        if not holds(conditions(source), self.facts):
+            return [f"print({self.message!r})\n"]
+        return filled_in(source, self.facts).splitlines(keepends=True)
 
 
 def prepare_by_hand(name: str, namespace: dict[str, Any]) -> StepContext:
     here = Path.cwd().resolve()
-    workspace, settings, data_file = _find_workspace(
-        here.parent if here.name == NOTEBOOKS else here
-    )
+    top = here.parents[1] if here.parent.name == METHODS else here
+    workspace, settings, data_file = _find_workspace(top.parent if top.name == NOTEBOOKS else top)
     origin = workspace.template("jupyter.toml")
     words = tomllib.loads(origin.text if origin else "")
     if data_file is None and list(workspace.write_back()):
@@ -56,25 +60,34 @@ def prepare_by_hand(name: str, namespace: dict[str, Any]) -> StepContext:
         for key in declared
         if key in AnalysisSettings.model_fields and namespace.get(key) is not None
     }
-    if played.get(SWEPT) in settings.analysis.nbagg:
-        del played[SWEPT]
-    usual = settings.analysis
-    settings = _with(settings, played) if data_file else load_settings(workspace.folder, played)
+    if played.get("nbagg") in settings.analysis.nbagg:
+        del played["nbagg"]
+    if played.get("method") in settings.analysis.method:
+        del played["method"]
+    usual, method = settings.analysis, method_of_notebook(notebook.stock if notebook else None)
+    # A method's notebook tries that method on the student's data, whatever the report uses.
+    is_tried = method is not None and method.is_tuned and method not in methods_of(usual)
+    asked = played | ({"method": method.name, "protocol": "sklearn"} if method and is_tried else {})
+    settings = _with(settings, asked) if data_file else load_settings(workspace.folder, asked)
     # Jupyter's own event loop holds this thread.
     with ThreadPoolExecutor(1) as thread:
-        run, sources = thread.submit(
-            _run_before, name, notebook, settings, workspace, data_file
-        ).result()
-        is_used = notebook is None or applies(notebook, run.facts)
-        if notebook and not is_used:
+        run = None
+        with suppress(InputError) if is_tried else nullcontext():
+            run, sources = thread.submit(
+                _run_before, name, notebook, settings, workspace, data_file
+            ).result()
+        is_used = run is not None and (notebook is None or applies(notebook, run.facts))
+        if run is None or not is_used:
+            assert notebook
             # That folder holds no laporan.toml and no notebook, so all is stock.
             stock = Workspace(STOCK / NOTEBOOKS)
-            settings = load_settings(stock.folder, played | notebook.options.get("example", {}))
+            settings = load_settings(stock.folder, asked | notebook.options.get("example", {}))
             run, sources = thread.submit(
                 _run_before, name, notebook, settings, stock, None
             ).result()
 
-    given = run.parameters | {SWEPT: namespace.get(SWEPT) or settings.analysis.nbagg[-1]}
+    facts, given = run.given_to(notebook) if notebook else (run.facts, run.parameters)
+    given[run.swept] = namespace.get(run.swept) or given[run.swept][-1]
     namespace |= {key: given[key] for key in declared if key in given and notebook}
     shown = ", ".join(
         f"{key} = {given[key]}"
@@ -89,17 +102,19 @@ def prepare_by_hand(name: str, namespace: dict[str, Any]) -> StepContext:
     )
     print(
         words["settings"].format(settings=shown),
-        words["applies" if is_used else "example"],
+        words["example" if not is_used else "tried" if is_tried else "applies"],
         sep="\n",
     )
     if changed := [
         key for key, value in played.items() if value != getattr(usual, key) and key != "cv"
     ]:
         print(words["played"].format(names=", ".join(changed)))
-    _act_as_the_pipeline(workspace, _Skipper(run.facts, words["skipped"]))
+    _act_as_the_pipeline(workspace, _Skipper(facts, words["skipped"]))
     return StepContext(
         sources=sources,
-        value=given[SWEPT] if SWEPT in declared and (notebook or SWEPT in namespace) else None,
+        value=given[run.swept]
+        if run.swept in declared and (notebook or run.swept in namespace)
+        else None,
         stock=notebook.stock if notebook else None,
         own=True,
         settings=settings.analysis,
@@ -136,12 +151,12 @@ def _run_before(
         other
         for other in workspace.notebooks
         if position(other.name) < own_place
-        and not (
-            notebook and notebook.stock and other.stock and position(other.name)[0] == own_place[0]
-        )
+        and not (notebook and notebook.stock and other.stock and _are_alternatives(other, notebook))
     ]
     with AnalysisRun(settings, workspace, RunOptions(), data) as run:
-        sources = [Source(folder=run.table.entry.folder, value=None)]
+        earlier = [other for other in run.notebooks if other in earlier]
+        tables = (run.table.entry, run.table.new_rows)
+        sources = [Source(folder=entry.folder, value=None) for entry in tables if entry]
         for done in list(run.execute(only=earlier)):
             entry = done.entry
             # What a student's code made ends with the run, unless it is kept under no real key.
@@ -149,6 +164,11 @@ def _run_before(
                 entry = run.cache.store("by hand", entry.folder)
             sources.append(Source(folder=entry.folder, value=done.step.value))
     return run, tuple(sources)
+
+
+def _are_alternatives(earlier: Notebook, later: Notebook) -> bool:
+    is_same_stage = position(earlier.name)[0] == position(later.name)[0]
+    return is_same_stage and earlier.stock != later.options.get("after")
 
 
 def _act_as_the_pipeline(workspace: Workspace, skipper: _Skipper) -> None:

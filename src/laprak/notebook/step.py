@@ -2,19 +2,29 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from sklearn.preprocessing import FunctionTransformer
 
 from laprak.analysis import bagging, progress
-from laprak.analysis.validation import Folds
+from laprak.analysis.indicators import Indicators, indicators
+from laprak.analysis.mice import MiceImputer
+from laprak.analysis.predicting import Predictor
+from laprak.analysis.preparation import transformed
+from laprak.analysis.probing import Model
+from laprak.analysis.validation import Folds, with_model
 from laprak.analysis.voting import Prediction
 from laprak.data.dataset import Dataset
 from laprak.execution.handover import StepContext
 from laprak.notebook import display, stages
 from laprak.notebook.history import start_history
 from laprak.notebook.link import Link
+from laprak.settings import FLAGSHIP
+from laprak.workspace.methods import Method, method_named
 
 PROGRESS_SECONDS = 0.25
 
@@ -24,6 +34,7 @@ class Step:
         self._link, self.memory = link, link.memory
         self.settings, self.terms = link.context.settings, link.context.terms
         self._stage = stages.stage_of(link)
+        self._details: dict[str, object] = {}
 
     def read_data(self) -> Dataset:
         return self._link.dataset
@@ -32,8 +43,8 @@ class Step:
         """What earlier notebooks saved under these names: one object, or a tuple of them."""
         return self._link.load(*names)
 
-    def load_each(self, name: str) -> dict[int, Any]:
-        """What the per-nbagg notebooks saved under this name, by nbagg."""
+    def load_each(self, name: str) -> dict[Any, Any]:
+        """What was saved under this name for each nbagg, or for each method."""
         return self._link.load_each(name)
 
     def save(self, **objects: object) -> None:
@@ -43,6 +54,11 @@ class Step:
     def record(self, **results: object) -> None:
         """Adds values to results.json; in a per-nbagg notebook, to that model's entry."""
         self._link.record(**results)
+
+    def describe(self, **values: object) -> None:
+        """Gives a method's section its own numbers: results.details[method]."""
+        self._details |= {name: _plain(value) for name, value in values.items()}
+        self._link.record(details=self._details)
 
     def follow(self) -> None:
         """Checks what the cells above have made, and puts it in the form that those below need."""
@@ -70,6 +86,54 @@ class Step:
         """The predictions of the folds and of the test rows, by which the model is judged."""
         assert isinstance(self._stage, stages.Validating)
         return self._stage.held_out()
+
+    def method(self, name: int | str) -> Method:
+        """That of a key of `load_each`."""
+        return method_named(FLAGSHIP, False) if isinstance(name, int) else method_named(name)
+
+    def pipeline(self) -> Any:
+        """The unfitted preparation, and a last step named "model" that is yet to be set."""
+        return with_model(self.load("steps"))
+
+    def preparation(self) -> FunctionTransformer:
+        """The fitted steps, as one transformer."""
+        return FunctionTransformer(partial(transformed, self.load("fitted_steps")))
+
+    def by_title(self, name: str) -> dict[str, Any]:
+        """As `load_each`, under the names that tables give the methods."""
+        return {self.method(key).title: value for key, value in self.load_each(name).items()}
+
+    def indicators(self) -> Indicators:
+        return indicators(*self.load("fitted_steps", "X_real"))
+
+    def whole(self, model: Any) -> tuple[Model, pd.DataFrame, pd.DataFrame]:
+        """The model as a function of the predictors, with its training and test rows of them."""
+        if isinstance(model, bagging.Bagging):
+            return (model, *self.load("X_train", "X_test"))
+        X, y, rows, y_test, steps = self.load(
+            "X_split", "y", "train_rows", "y_test", "fitted_steps"
+        )
+        # MICE draws by row number, and would fill a row's copies differently.
+        once = list(takewhile(lambda step: isinstance(step, MiceImputer), steps))
+        X = transformed(once, X)
+        return Predictor(steps[len(once) :], model, y[rows]), X.loc[rows], X.loc[y_test.index]
+
+    def new_rows(self) -> pd.DataFrame:
+        assert isinstance(self._stage, stages.Predicting)
+        return self._stage.new_rows()
+
+    def prediction(self) -> Prediction:
+        assert isinstance(self._stage, stages.Predicting)
+        return self._stage.prediction()
+
+
+def _plain(value: object) -> object:
+    """A data frame by rows, and any key as text."""
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("index")
+    if isinstance(value, pd.Series | dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return value
 
 
 def open_step(notebook: str, namespace: dict[str, Any]) -> Step:

@@ -97,7 +97,11 @@ def _tidy_target(y: pd.Series, dataset: Dataset) -> pd.Series:
         recoded = y.name == dataset.y.name and dataset.task != "regression"
         if stays or not (is_few(y) or recoded):
             return _tidy_column(y)
-    y = _as_labels(y).cat.remove_unused_categories().cat.as_unordered()
+    y = (
+        (y if y.dtype == dataset.y.dtype == "category" else _as_labels(y))
+        .cat.remove_unused_categories()
+        .cat.as_unordered()
+    )
     if len(y.cat.categories) < 2:
         raise EditError(f"y has one class left ({listed(y.cat.categories)}); it needs two or more.")
     return y
@@ -107,12 +111,12 @@ def positive_class(y: pd.Series, dataset: Dataset, asked: object) -> str | None:
     """As the notebook says; else the class that the positive one became; else the last."""
     if y.dtype != "category" or len(y.cat.categories) != 2:
         return None
-    if str(asked) in y.cat.categories:
+    if str(asked) in map(str, y.cat.categories):
         return str(asked)
     if asked not in (None, dataset.positive):
         raise EditError(f"y has no class {asked!r}; write positive = {y.cat.categories[-1]!r}")
     became = y[dataset.y.reindex(y.index) == dataset.positive].unique()
-    return became[0] if len(became) == 1 else y.cat.categories[-1]
+    return str(became[0] if len(became) == 1 else y.cat.categories[-1])
 
 
 def _same(before: pd.Series, after: pd.Series) -> np.ndarray:

@@ -4,12 +4,13 @@ import ast
 import re
 from collections.abc import Iterator
 
+from laprak.choices import unused_options
 from laprak.errors import listed
 from laprak.execution.plan import FINISH, Step, about
 from laprak.output.side_files import SideFiles
 from laprak.report.typeset import is_installed
 from laprak.results import Results
-from laprak.run.analysis import SWEPT, AnalysisRun
+from laprak.run.analysis import AnalysisRun
 from laprak.run.sections import section_tag
 from laprak.run.table import COPY
 from laprak.settings import Layout
@@ -43,7 +44,11 @@ def advice(run: AnalysisRun, results: Results, used: set[str], unused: list[str]
                 f"cell(s) {_numbers(notebook, notebook.own_ids)} there are not in the report."
             )
     if results.threshold is None and settings.analysis.cost_fn != settings.analysis.cost_fp:
-        yield "The costs were not used: a threshold needs two classes and the full report."
+        yield (
+            "The costs were not used: a threshold needs two classes, a model that gives "
+            "probabilities, and the full report."
+        )
+    yield from _about_methods(run, used)
     font = settings.layout.font
     if font != Layout().font and not is_installed(font):
         yield f"The font {font!r} is not installed, so the PDF uses Liberation Serif."
@@ -53,6 +58,17 @@ def advice(run: AnalysisRun, results: Results, used: set[str], unused: list[str]
     }
     if keys := "; ".join(f"[{table}] {', '.join(k)}" for table, k in lacking.items() if k):
         yield f"Worth filling in, in laporan.toml (`laprak init .` writes one): {keys}."
+
+
+def _about_methods(run: AnalysisRun, used: set[str]) -> Iterator[str]:
+    analysis = run.settings.analysis
+    for key, owners in unused_options(analysis, analysis.model_fields_set).items():
+        yield f"{key} in laporan.toml was not used: it is for {' and '.join(owners)}."
+    if run.facts["imputation"] == "simple" and "impute" in analysis.model_fields_set:
+        yield "--protocol sklearn fills empty cells with SimpleImputer; standard has MICE."
+    for method in run.methods:
+        if method.note and not used & {f"{OWN_WORDS}/{name}.md" for name in method.theory}:
+            yield method.note
 
 
 def _numbers(notebook: Notebook, ids: set[str]) -> str:
@@ -85,9 +101,9 @@ def _about_cells(step: Step, run: AnalysisRun) -> Iterator[str]:
             "`#| applies:` there names other data or settings."
         )
     for key, typed in _typed_parameters(notebook):
-        used = run.parameters.get(key)
+        used = run.given_to(notebook)[1].get(key)
         # In a student's own notebook, any value only says that it runs for each nbagg.
-        if used is not None and typed != used and (notebook.stock or key != SWEPT):
+        if used is not None and typed != used and (notebook.stock or key != run.swept):
             shown = list(used) if isinstance(used, tuple) else used
             yield (
                 f"{name} sets {key} = {typed!r}, but the report used {shown!r}; set it under "

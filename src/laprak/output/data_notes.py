@@ -25,6 +25,8 @@ CHANGES = {
     "dropped_classes": "left out {count} row(s) of class {olds}",
     "side_notes": "skipped {count} cell(s) of notes beside the table",
     "stray_cells": "skipped {count} cell(s) far from the table: {places}",
+    "binned": "{column!r}: cut into {olds}",
+    "ranked": "{column!r}: numbered its levels, {pairs}",
     "split_column": "split the single column into {count} at its separators",
 }
 DOUBTS = {

@@ -7,15 +7,16 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
+from laprak.choices import unused_options
 from laprak.common.hashing import hash_bytes
 from laprak.common.text_files import plain_lines
 from laprak.configuration import FLAGS, example, flag_name, load_settings
 from laprak.report.numbers import long_date
 from laprak.report.template_values import Provenance
-from laprak.run.analysis import SWEPT, AnalysisRun
+from laprak.run.analysis import AnalysisRun
 from laprak.run.recall import SOURCE, STORED_DATA, STORED_SETTINGS
 from laprak.run.table import COPY, COPY_TYPES
-from laprak.settings import Settings
+from laprak.settings import AnalysisSettings, Settings
 from laprak.workspace.authorship import OwnWork, own_cells, own_templates
 from laprak.workspace.notebook_file import Notebook, notebook_json
 from laprak.workspace.packaged import NOTEBOOKS, STOCK
@@ -38,15 +39,21 @@ def _quoted(word: str) -> str:
 def reproducing_command(settings: Settings) -> str:
     """Only what changes the numbers, and no path of this computer."""
     name = settings.data.file
-    implied = {"protocol": settings.analysis.protocol} | ({"data": name} if example(name) else {})
-    defaults = load_settings(STOCK / NOTEBOOKS, implied if example(name) else {"data": "file"})
-    words = ["laprak"]
+    analysis = settings.analysis
+    implied = {"protocol": analysis.protocol, "method": analysis.method}
+    defaults = load_settings(
+        STOCK / NOTEBOOKS, implied | {"data": name if example(name) else "file"}
+    )
+    usual_protocol = AnalysisSettings(method=analysis.method).protocol
+    unused, words = unused_options(analysis, FLAGS), ["laprak"]
     for flag, option in FLAGS.items():
         table, key = option.table, option.key
         value, usual = (getattr(getattr(one, table), key) for one in (settings, defaults))
-        if flag in ("data", "protocol"):
-            value, usual = Path(value).name, getattr(getattr(Settings(), table), key)
-        if table == "output" or (value == usual and flag != SWEPT):
+        if flag in ("data", "method", "protocol"):
+            usual = usual_protocol if flag == "protocol" else option.field.default
+        if flag in ("data", "test_data", "predict"):
+            value = Path(value).name
+        if table == "output" or flag in unused or (value == usual and flag != "nbagg"):
             continue
         values = (
             [] if value is True else list(map(str, value if isinstance(value, tuple) else [value]))
@@ -70,7 +77,17 @@ def provenance(
     own += [*own_templates(run.workspace), *(OwnWork("file", name) for name in side_files)]
     name = run.settings.data.file
     shown = example(name).get("csv", Path(name).name)
-    return Provenance(shown, checksum, reproducing_command(run.settings), versions, own_work=own)
+    data, code = run.settings.data, [text for done in run.finished for text, _ in done.step.code]
+    return Provenance(
+        shown,
+        checksum,
+        reproducing_command(run.settings),
+        versions,
+        own_work=own,
+        test_name=Path(data.test_data).name,
+        new_name=Path(data.predict).name,
+        libraries=[name for name in versions if name != "statsmodels" or name in "".join(code)],
+    )
 
 
 def run_record(run: AnalysisRun, about: Provenance, sources: dict[str, bytes]) -> dict[str, bytes]:
@@ -98,7 +115,8 @@ def run_record(run: AnalysisRun, about: Provenance, sources: dict[str, bytes]) -
             "steps": [
                 {
                     "notebook": done.step.notebook.name,
-                    SWEPT: done.step.value,
+                    "nbagg": done.step.value if run.swept == "nbagg" else None,
+                    "method": done.step.value if run.swept == "method" else None,
                     "cached": done.cached,
                     "seconds": round(done.seconds, 3),
                 }
@@ -111,7 +129,8 @@ def run_record(run: AnalysisRun, about: Provenance, sources: dict[str, bytes]) -
 
 def _without_paths(settings: Settings) -> dict[str, object]:
     stored, cover = settings.model_dump(mode="json", by_alias=True), settings.cover
-    stored["data"]["file"] = Path(settings.data.file).name
+    for key in ("file", "test_data", "predict"):
+        stored["data"][key] = Path(stored["data"][key]).name
     del stored["output"]["folder"]
     stored["cover"]["logo"] = cover.logo and stored_logo(cover.logo)
     # JSON has no dates, and text is printed as it is.

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from laprak.choices import base_of, methods_of
 from laprak.common.hashing import hash_bytes
 from laprak.common.spreadsheet_text import csv_text
+from laprak.errors import InputError
 from laprak.execution.cache import Cache
 from laprak.execution.plan import Step
 from laprak.execution.runner import Finished
@@ -32,7 +35,10 @@ class ReportFiles:
         self, workspace: Workspace, settings: Settings, cache: Cache, helper: ThreadPoolExecutor
     ) -> None:
         self.settings, self.cache, self.helper = settings, cache, helper
-        self.templates = Templates(workspace, cache)
+        base = base_of(settings.analysis)
+        self.templates = Templates(
+            workspace, [*methods_of(settings.analysis), *filter(None, [base])], cache
+        )
         self._notebooks: dict[str, bytes] = {}
         self._pages: dict[str, Future[bytes]] = {}
         self._ahead: list[Future[Any]] = [helper.submit(fonts)]
@@ -40,7 +46,12 @@ class ReportFiles:
     def work_ahead(self, steps: Sequence[Step]) -> None:
         """Worth it while a kernel is busy."""
         tagged = (section_tag(cell) for step in steps for cell in step.cells)
-        names = templates_needed(self.templates, [tag for tag in tagged if tag])
+        names = []
+        # A student's notebook may yet bring a section that the outline names.
+        with suppress(InputError):
+            names = templates_needed(
+                self.templates, self.settings, list(dict.fromkeys(filter(None, tagged)))
+            )
         listings = {source for step in steps for source, _ in step.code}
         self._ahead += [
             self.helper.submit(self.templates.compile_ahead, names),
@@ -105,7 +116,9 @@ class ReportFiles:
                 pdf.result()
             return typesetter.page_numbers()
 
-        return write_word(html, page_numbers, self.settings, self.templates.words)
+        return write_word(
+            html, page_numbers, self.settings, self.templates.words, typesetter.document.is_lettered
+        )
 
 
 def _exports(outcome: Outcome, document: Document) -> dict[str, bytes]:

@@ -15,7 +15,7 @@ from laprak.output.record import stored_logo
 from laprak.report.document import Document
 from laprak.report.templates import Templates
 from laprak.run.analysis import AnalysisRun
-from laprak.run.table import MOST_COPIED_BYTES
+from laprak.run.table import MOST_COPIED_BYTES, second_files
 from laprak.workspace.cells import is_code, syntax
 from laprak.workspace.packaged import NOTEBOOKS, SETTINGS_FILE, STOCK, is_hidden
 
@@ -34,6 +34,7 @@ class SideFiles:
 
 def side_files(run: AnalysisRun, output: Path) -> SideFiles:
     workspace, found = run.workspace.folder, SideFiles()
+    originals = [run.data_file, *filter(None, second_files(run.settings, workspace))]
     for path in _used_by_cells(run):
         if path.is_relative_to(workspace):
             name = path.relative_to(workspace).as_posix()
@@ -48,13 +49,17 @@ def side_files(run: AnalysisRun, output: Path) -> SideFiles:
             continue
         if is_hidden(name) or name == SETTINGS_FILE:
             found.withheld[name] = "it is private"
-        elif size == run.data_file.stat().st_size and hash_file(path) == run.table.checksum:
+        elif any(_is_same(path, original) for original in originals):
             found.withheld[name] = "it is the original data file"
         elif size > MOST_COPIED_BYTES:
             found.withheld[name] = f"it is over {MOST_COPIED_BYTES // 10**6} MB"
         else:
             found.handed_in[name] = path.read_bytes()
     return found
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    return path.stat().st_size == other.stat().st_size and hash_file(path) == hash_file(other)
 
 
 def _used_by_cells(run: AnalysisRun) -> list[Path]:

@@ -13,7 +13,9 @@ from laprak.errors import listed
 from laprak.execution.plan import Step
 from laprak.execution.runner import Finished
 from laprak.results import Results
+from laprak.results.model import BaggedModel
 from laprak.results.validation import Check
+from laprak.workspace.methods import method_named
 
 # Seconds between lines about a long step, where the output is a file or a pipe.
 LOG_SECONDS = 10
@@ -114,13 +116,17 @@ def _results_table(results: Results) -> Table:
 
     scores = [m.test.model_dump(exclude={"confusion", "per_class"}) for m in results.models]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    errors = results.comparison.cv_errors
-    for heading in ("nbagg", "CV error" if errors else "OOB error", *scores[0]):
+    is_bagged = isinstance(results.best, BaggedModel)
+    held_out = "CV error" if results.comparison.cv_errors else "OOB error"
+    for heading in ("nbagg" if is_bagged else "model", held_out, *scores[0]):
         table.add_column(heading, justify="right", overflow="fold")
-    for at, (model, test) in enumerate(zip(results.models, scores, strict=True)):
-        values = (errors[at] if errors else model.oob_error, *test.values())
+    for model, error, test in zip(results.models, results.held_out_errors, scores, strict=True):
+        values, value = (error, *test.values()), model.value
+        if not is_bagged:
+            has_value = value is not None or method_named(model.method).sweep
+            value = f"{model.method} {value}" if has_value else model.method
         table.add_row(
-            f"{'best ' * (model is results.best)}{model.nbagg}",
+            f"{'best ' * (model is results.best)}{value}",
             *("undefined" if v is None else f"{v:.4f}" if v < 100 else f"{v:.6g}" for v in values),
         )
     return table

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from laprak.common.hashing import hash_bytes
+from laprak.errors import InputError
 from laprak.report.bibliography import for_typst
 from laprak.workspace.origin import Origin
 
@@ -21,6 +22,8 @@ class Assets:
     bibliographies: dict[str, Origin] = field(default_factory=dict)
     citation_keys: dict[str, Origin] = field(default_factory=dict)
     image_files: list[Path] = field(default_factory=list)
+    # What the text asks for in vain, to be listed all at once.
+    faults: list[InputError] = field(default_factory=list)
 
     def add_image(self, content: bytes) -> str:
         # Without a suffix Typst goes by the content, so a JPEG saved as logo.png works.

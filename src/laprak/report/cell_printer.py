@@ -8,10 +8,10 @@ from markupsafe import Markup
 from laprak.report import typst_code as code
 from laprak.report.block import Block
 from laprak.report.block_markup import Converter
-from laprak.report.selection import as_printed
+from laprak.report.selection import Selection, as_printed
 from laprak.report.tables import grid_of, table_markup
 from laprak.results.base import Table
-from laprak.run.sections import Picture, Section, Shown
+from laprak.run.sections import Picture, Section, Shown, variant_heading
 
 MOST_LINES = 60
 # A labelled table is meant to be printed; any other may be a whole data frame, shown in passing.
@@ -20,9 +20,10 @@ MOST_ROWS, MOST_LABELLED_ROWS = 60, 320
 
 class CellPrinter:
     def __init__(
-        self, section: Section, converter: Converter, words: dict[str, Any], best: int
+        self, section: Section, converter: Converter, words: dict[str, Any], selection: Selection
     ) -> None:
-        self.section, self.converter, self.words, self.best = section, converter, words, best
+        self.section, self.converter, self.words = section, converter, words
+        self.selection = selection
         # Printed only if some text refers to them.
         self.held_back: list[Block] = []
         self._waiting = list(section.cells)
@@ -45,9 +46,9 @@ class CellPrinter:
         cells, self._waiting = self._waiting[:count], self._waiting[count:]
         blocks = []
         for item in (item for cell in cells for item in cell.shown):
-            if printed := as_printed(item, self.best):
+            if printed := as_printed(item, self.selection):
                 blocks += self._blocks(printed)
-            else:
+            elif item.name:
                 self.held_back += self._blocks(item)
         return blocks
 
@@ -77,7 +78,9 @@ class CellPrinter:
         caption = code.text(self.default_caption)
         if item.caption:
             caption = self.converter.inline(item.caption, item.origin)
-        return caption + ("" if item.nbagg is None else code.text(f", nbagg = {item.nbagg}"))
+        return caption + (
+            "" if item.variant is None else code.text(f", {variant_heading(item.variant)}")
+        )
 
     def _table(self, item: Shown, table: Table) -> list[Block]:
         most = MOST_LABELLED_ROWS if item.is_labelled else MOST_ROWS

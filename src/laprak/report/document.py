@@ -2,25 +2,29 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
-from laprak.errors import suggestion
+from laprak.errors import InputError
 from laprak.report import typst_code as code
 from laprak.report.assets import Assets
 from laprak.report.block import Block
 from laprak.report.block_markup import RULE, Converter
 from laprak.report.cell_printer import CellPrinter, listing
 from laprak.report.inline_markup import InlineWriter
+from laprak.report.outline import RESULTS_FOLDER, read_outline, stock_sections, template_of
 from laprak.report.own_words import find_own_words
+from laprak.report.references import Part, faults, resolve
+from laprak.report.selection import Selection, as_printed
+from laprak.report.template_values import ABOUT_A_METHOD, MethodView, with_phrases
 from laprak.report.templates import Templates
 from laprak.run.sections import HEADING, Section
-from laprak.settings import Settings
+from laprak.settings import Chapter, Settings
 from laprak.workspace.origin import Origin
-from laprak.workspace.packaged import OWN_WORDS, SETTINGS_FILE, STOCK, TEMPLATES
+from laprak.workspace.packaged import OWN_WORDS, SETTINGS_FILE
 
 OUTLINE = Origin("kerangka.toml")
 
@@ -33,14 +37,8 @@ class Document:
     diagrams: dict[str, bytes]
     # Own words for sections that this report does not have.
     unused_files: list[str]
-
-
-@dataclass
-class _Part:
-    """A section's blocks, and the labelled ones that the student's text displaced."""
-
-    blocks: list[Block]
-    displaced: list[Block] = field(default_factory=list)
+    # Lettered sections that run on, in place of chapters.
+    is_lettered: bool
 
 
 class Assembler:
@@ -51,16 +49,36 @@ class Assembler:
         sections: Sequence[Section],
         values: dict[str, Any],
     ) -> None:
-        self.templates, self.settings, self.sections = templates, settings, sections
-        self.outline, self.words = templates.read_toml(OUTLINE.name), templates.words
+        self.templates, self.settings, self.words = templates, settings, templates.words
+        self.results = {section.id: section for section in sections}
+        self.outline = read_outline(templates, settings, templates.methods, list(self.results))
+        self.is_lettered = self.outline.numbering == "letters"
         self.assets = _with_bibliographies(templates)
         self.converter = Converter(self.assets, settings.layout)
-        self.own = find_own_words(templates.workspace, self._section_names())
+        known = {*self.outline.sections, *self.results, *stock_sections()}
+        self.own = find_own_words(
+            templates.workspace, known.difference(self.outline.appendix.fixed)
+        )
         self.diagrams: dict[str, bytes] = {}
         self._held_back: list[Block] = []
-        self.printed: set[str] = set()
+        self._faults: list[InputError] = []
+        self.printed: list[str] = []
         self.written_by_author: list[dict[str, Any]] = []
-        self.values: dict[str, Any] = values | {
+        self.values = with_phrases(templates, values | self._about_the_report(values))
+
+    def _about_the_report(self, values: dict[str, Any]) -> dict[str, Any]:
+        names = self.outline.sections
+        shown = (
+            item for name in names if name in self.results for item in self.results[name].shown
+        )
+        labels = {item.name for item in shown if as_printed(item, self._selection(values))}
+        return {
+            "has": labels.__contains__,
+            "includes": names.__contains__,
+            "follows": self.printed.__contains__,
+            "chapters": self.outline.chapter,
+            "lettered": self.is_lettered,
+            "own_sections": [name for name in values["own_sections"] if name in names],
             "diagram": self._diagram,
             "logo": self._logo,
             "signatures": self._signatures,
@@ -69,36 +87,61 @@ class Assembler:
             "all_code": self._all_code,
             "written_by_author": self.written_by_author,
         }
-        self.values |= templates.definitions("frasa.md", self.values)
 
-    def _section_names(self) -> list[str]:
-        names = [name for part in _parts_of(self.outline) for name in part.get("sections", ())]
-        # An earlier run's task may have had sections that this one lacks.
-        of_results = (STOCK / TEMPLATES / "bab4").glob("*.md")
-        names += [section.id for section in self.sections] + [path.stem for path in of_results]
-        return [name for name in names if name not in self.outline["appendix"]["fixed"]]
+    def _selection(self, values: dict[str, Any]) -> Selection:
+        return Selection(values["best"].variant, values["short"])
 
     def assemble(self) -> Document:
-        front, appendix = self.outline["front"], self.outline["appendix"]
-        parts = [self._cover()]
-        parts += [self._section(front["folder"], name, level=1) for name in front["sections"]]
-        parts.append(_plain("#contents()", "#show: main-matter"))
-        for number, chapter in enumerate(self.outline["chapter"], start=1):
-            title = code.content(code.text(chapter["title"]))
-            parts.append(_plain(f"#show: chapter.with({number}, {title})"))
-            parts += [
-                self._section(chapter["folder"], name) for name in chapter.get("sections", ())
-            ]
-            if chapter.get("notebooks"):
-                parts += [self._notebook_section(chapter["folder"], s) for s in self.sections]
+        front, appendix = self.outline.front, self.outline.appendix
+        parts = [self._cover(), *self._sections(front, level=1)]
+        parts.append(_plain(*["#contents()"] * (not self.is_lettered), "#show: main-matter"))
+        parts.append(_plain(*["#show: lettered"] * self.is_lettered))
+        for number, chapter in enumerate(self.outline.chapter, start=1):
+            parts += self._chapter(number, chapter)
         parts.append(_plain(code.call("references", list(self.assets.bibliographies))))
-        parts.append(_plain(f"#show: appendix.with({code.content(code.text(appendix['title']))})"))
-        parts += [self._section(appendix["folder"], name) for name in appendix["sections"]]
+        if self.is_lettered:
+            parts += [_plain("#set heading(numbering: none)"), *self._sections(appendix, level=1)]
+        elif appendix.sections:
+            parts.append(_plain(f"#show: appendix.with({code.content(code.text(appendix.title))})"))
+            parts += self._sections(appendix)
+        blocks = resolve(parts, self.words["formulas"])
+        # A section that failed has defined no label, so what cites one is not to blame.
+        cited = faults(
+            [b for b in blocks if not (self._faults and b.origin.is_stock and not b.labels)]
+        )
+        if found := dict.fromkeys(
+            map(str, (*self.own.faults, *self._faults, *self.assets.faults, *cited))
+        ):
+            raise InputError("\n".join(found))
         heading = self.settings.cover.title or Markup(self.values["default_title"]()).unescape()
         unused = self.own.unused(self.printed)
-        return Document(heading, _resolve(parts), self.assets, self.diagrams, unused)
+        return Document(heading, blocks, self.assets, self.diagrams, unused, self.is_lettered)
 
-    def _cover(self) -> _Part:
+    def _chapter(self, number: int, chapter: Chapter) -> list[Part]:
+        title, parts = code.content(code.text(chapter.title)), self._sections(chapter)
+        if not self.is_lettered:
+            return [_plain(f"#show: chapter.with({number}, {title})"), *parts]
+        heading = code.call("heading", title, level=1)
+        if len(parts) != 1:
+            return [_plain(heading), *parts]
+        # A chapter's only section needs no heading of its own.
+        first, *rest = parts[0].blocks
+        heading = code.labelled(heading, first.labels[0])
+        return [Part([replace(first, typst=heading, heading=1), *rest], parts[0].displaced)]
+
+    def _sections(self, chapter: Chapter, level: int = 2) -> list[Part]:
+        parts = []
+        for name in chapter.sections:
+            try:
+                if name in self.results:
+                    parts.append(self._notebook_section(chapter, self.results[name]))
+                elif part := self._section(chapter, name, level):
+                    parts.append(part)
+            except InputError as error:
+                self._faults.append(error)
+        return parts
+
+    def _cover(self) -> Part:
         name, groups = "depan/sampul.md", [list[str]()]
         origin = self.templates.origin(name)
         blocks = self.converter.convert(self.templates.render(name, self.values), origin, "")
@@ -109,14 +152,21 @@ class Assembler:
                 groups[-1].append(code.content(block.typst))
         risks = tuple(risk for block in blocks for risk in block.risks)
         cover = code.call("cover", [group for group in groups if group])
-        return _Part([Block(cover, Origin(SETTINGS_FILE), risks=risks)])
+        return Part([Block(cover, Origin(SETTINGS_FILE), risks=risks)])
 
-    def _section(self, folder: str, name: str, level: int = 2) -> _Part:
-        template = f"{folder}/{name}.md"
+    def _values_for(self, name: str) -> dict[str, Any]:
+        """A method's own sections also get what is known of that method."""
+        views: list[MethodView] = self.values["methods"] + self.values["bases"]
+        own = (view for view in views if name in (*view.about.theory, f"model_{view.name}"))
+        return self.values | next((view.values for view in own), {})
+
+    def _section(self, chapter: Chapter, name: str, level: int) -> Part | None:
+        if not (template := template_of(name, chapter, self.templates)):
+            return None
         origin = self.templates.origin(template)
-        markdown = self.templates.render(template, self.values)
+        markdown = self.templates.render(template, self._values_for(name))
         if not markdown.strip():
-            return _Part([])
+            return None
         heading = HEADING.match(markdown)
         if not heading:
             raise origin.error(
@@ -124,20 +174,23 @@ class Assembler:
             )
         caption = self.words["default_caption"].format(section=heading[1].replace("*", ""))
         body = self.converter.convert(markdown[heading.end() :], origin, caption)
-        return self._with_own_words(name, heading[1], origin, body, level, caption)
+        title = chapter.titles.get(name, heading[1])
+        return self._with_own_words(name, title, origin, body, level, caption)
 
-    def _notebook_section(self, folder: str, section: Section) -> _Part:
-        cells, template = (
-            CellPrinter(section, self.converter, self.words, self.values["best"].nbagg),
-            f"{folder}/{section.id}.md",
-        )
-        body: list[Block] = []
-        if self.templates.exists(template) and section.id not in self.own.replacing:
-            markdown = self.templates.render(template, self.values | {"cells": cells})
-            origin = self.templates.origin(template)
+    def _notebook_section(self, chapter: Chapter, section: Section) -> Part:
+        cells = CellPrinter(section, self.converter, self.words, self._selection(self.values))
+        names = (f"{folder}/{section.id}.md" for folder in (chapter.folder, RESULTS_FOLDER))
+        template, body = next(filter(self.templates.exists, names), None), list[Block]()
+        if template and section.id not in self.own.replacing:
+            values = self._values_for(section.id) | {"cells": cells}
+            markdown, origin = (
+                self.templates.render(template, values),
+                self.templates.origin(template),
+            )
             body = self.converter.convert(markdown, origin, cells.default_caption)
+        title = chapter.titles.get(section.id, section.title)
         return self._with_own_words(
-            section.id, section.title, section.origin, body, 2, cells.default_caption, cells
+            section.id, title, section.origin, body, 2, cells.default_caption, cells
         )
 
     def _with_own_words(
@@ -149,8 +202,8 @@ class Assembler:
         level: int,
         caption: str,
         cells: CellPrinter | None = None,
-    ) -> _Part:
-        values, displaced = self.values | ({"cells": cells} if cells else {}), []
+    ) -> Part:
+        values, displaced = self._values_for(name) | ({"cells": cells} if cells else {}), []
         if replacement := self.own.replacing.get(name):
             own = self.templates.origin(replacement)
             displaced = [block for block in body if block.labels]
@@ -171,10 +224,10 @@ class Assembler:
         displaced, self._held_back = displaced + self._held_back, []
         if replacement or extension:
             self.written_by_author.append({"title": Markup(title), "whole": bool(replacement)})
-        self.printed.add(name)
+        self.printed.append(name)
         words = code.content(self.converter.inline(title, origin))
         markup = code.labelled(code.call("heading", words, level=level), f"sec-{name}")
-        return _Part([Block(markup, origin, (f"sec-{name}",), heading=level), *body], displaced)
+        return Part([Block(markup, origin, (f"sec-{name}",), heading=level), *body], displaced)
 
     def _embed(self, markup: str, **more: Any) -> Markup:
         return Markup(self.converter.embed([Block(markup, OUTLINE, **more)]))
@@ -184,8 +237,10 @@ class Assembler:
         self._held_back += self.converter.convert(caller(), OUTLINE, "")
         return ""
 
-    def _diagram(self, name: str, caption: str, label: str) -> Markup:
-        drawing = self.templates.render(f"diagram/{name}.svg", self.values).strip().encode()
+    def _diagram(self, name: str, caption: str, label: str, **values: Any) -> Markup:
+        drawing = (
+            self.templates.render(f"diagram/{name}.svg", self.values | values).strip().encode()
+        )
         self.diagrams[label] = drawing
         picture = code.call("picture", self.assets.add_image(drawing), caption.replace("*", ""))
         words = code.content(self.converter.inline(caption, OUTLINE))
@@ -206,32 +261,27 @@ class Assembler:
 
     def _all_code(self) -> Markup:
         blocks = []
-        for section in self.sections:
+        for section in self.results.values():
             if listings := [listing(item) for item in section.shown if item.kind == "code"]:
                 title = code.content(self.converter.inline(section.title, section.origin))
                 blocks += [Block(code.call("run-in", title), section.origin), *listings]
         return Markup(self.converter.embed(blocks))
 
 
-def templates_needed(templates: Templates, notebook_sections: Sequence[str]) -> list[str]:
-    outline = templates.read_toml(OUTLINE.name)
-    return [
-        *("frasa.md", "depan/sampul.md", "diagram/bagging.svg", "diagram/alir.svg"),
-        *("diagram/pohon.svg", "diagram/konfusi.svg"),
-        *(
-            f"{part['folder']}/{name}.md"
-            for part in _parts_of(outline)
-            for name in (notebook_sections if part.get("notebooks") else part.get("sections", ()))
-        ),
-    ]
+def templates_needed(templates: Templates, settings: Settings, results: Sequence[str]) -> list[str]:
+    outline = read_outline(templates, settings, templates.methods, results)
+    sections = (
+        f"{RESULTS_FOLDER}/{name}.md" if name in results else template_of(name, part, templates)
+        for part in outline.parts
+        for name in part.sections
+    )
+    diagrams = (f"diagram/{name}.svg" for name in ("alir", "pohon", "konfusi"))
+    own = (f"{method.path}/{ABOUT_A_METHOD}" for method in templates.methods)
+    return ["frasa.md", ABOUT_A_METHOD, *own, "depan/sampul.md", *filter(None, sections), *diagrams]
 
 
-def _parts_of(outline: dict[str, Any]) -> list[dict[str, Any]]:
-    return [outline["front"], *outline["chapter"], outline["appendix"]]
-
-
-def _plain(*markup: str) -> _Part:
-    return _Part([Block(line, OUTLINE) for line in markup])
+def _plain(*markup: str) -> Part:
+    return Part([Block(line, OUTLINE) for line in markup])
 
 
 def _with_bibliographies(templates: Templates) -> Assets:
@@ -245,35 +295,3 @@ def _with_bibliographies(templates: Templates) -> Assets:
     ):
         assets.add_bibliography(templates.origin(name))
     return assets
-
-
-def _still_needed(displaced: list[Block], lacking: set[str], defined: set[str]) -> list[Block]:
-    """Equations are cited as ranges, so one that is needed brings its section's others."""
-    labels = {label for block in displaced for label in block.labels} - defined
-    equations = {label for label in labels if label.startswith("eq-")}
-    needed = lacking | equations if lacking & equations else lacking
-    return [block for block in displaced if needed.intersection(block.labels)]
-
-
-def _resolve(parts: list[_Part]) -> list[Block]:
-    """Keeps what other sections cite from a replaced one, and checks every cross-reference."""
-    written = [block for part in parts for block in part.blocks]
-    defined = {label for block in written for label in block.labels}
-    lacking = {key for block in written for key in block.references} - defined
-    blocks = [
-        block
-        for part in parts
-        for block in (*part.blocks, *_still_needed(part.displaced, lacking, defined))
-    ]
-    labels: set[str] = set()
-    for block in blocks:
-        for label in block.labels:
-            if label in labels:
-                raise block.origin.error(label, f"the label {label!r} is used twice; rename one.")
-            labels.add(label)
-    for block in blocks:
-        for key in block.references:
-            if key not in labels:
-                hint = suggestion(key, sorted(labels))
-                raise block.origin.error(f"@{key}", f"nothing is labelled {key!r}; {hint}")
-    return blocks

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from markdown_it.tree import SyntaxTreeNode
 
-from laprak.errors import suggestion
+from laprak.errors import InputError, suggestion
 from laprak.report import latex
 from laprak.report import typst_code as code
 from laprak.report.assets import Assets
@@ -87,7 +87,11 @@ class InlineWriter:
         return code.text(tag)
 
     def image(self, address: str, description: str) -> str:
-        name = self.assets.load_image(address, self.origin)
+        try:
+            name = self.assets.load_image(address, self.origin)
+        except InputError as fault:
+            self.assets.faults.append(fault)
+            return ""
         markup = code.call("picture", name, description or address.rpartition("/")[2][:80])
         self.risks.append((address, markup))
         return markup
@@ -96,9 +100,9 @@ class InlineWriter:
         try:
             converted = latex.to_typst(source.strip())
         except ValueError as error:
-            raise self.origin.error(
-                source, f"cannot typeset ${source.strip()}$: {error}."
-            ) from None
+            fault = self.origin.error(source, f"cannot typeset ${source.strip()}$: {error}.")
+            self.assets.faults.append(fault)
+            return ""
         markup = f"$ {converted} $" if block else f"${converted}$"
         self.risks.append((source, markup))
         return markup
@@ -106,13 +110,14 @@ class InlineWriter:
     def _cite(self, key: str, **options: str | None) -> str:
         if key not in self.assets.citation_keys:
             hint = suggestion(key, self.assets.citation_keys)
-            raise self.origin.error(f"@{key}", f"@{key} is in no .bib file; {hint}")
+            fault = self.origin.error(f"@{key}", f"@{key} is in no .bib file; {hint}")
+            self.assets.faults.append(fault)
         return code.call("cite", code.Code(f"label({code.string(key)})"), **options)
 
     def _mention(self, key: str) -> str:
         if key.startswith(CROSS_REFERENCE):
             self.references.append(key)
-            return code.call("ref", code.Code(f"label({code.string(key)})"))
+            return code.reference(key)
         if self.origin.in_notebook and key not in self.assets.citation_keys:
             return code.text(f"@{key}")
         # Typst would merge this citation with one that follows it.

@@ -40,6 +40,14 @@ def short(value: float) -> str:
     return text.rstrip("0").rstrip(",") if "," in text and "×" not in text else text
 
 
+def digits(value: float, count: int = 4) -> str:
+    """With at least this many significant digits, for a calculation that a reader repeats."""
+    if not 1e-12 < abs(value) < 1e15:
+        return number(float(value))
+    text = number(value, max(count - 1 - math.floor(math.log10(abs(value))), 0))
+    return text.rstrip("0").rstrip(",") if "," in text else text
+
+
 def percent(share: float, places: int = 2) -> str:
     text = number(100 * share, places)
     # 99.999% is not all, and 0.001% is not none.

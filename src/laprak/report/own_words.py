@@ -1,7 +1,7 @@
 """The student's Markdown files that replace or extend a section."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from laprak.common.text_files import read_text
@@ -17,6 +17,7 @@ class OwnWords:
 
     replacing: dict[str, str]
     extending: dict[str, str]
+    faults: tuple[InputError, ...] = ()
 
     def unused(self, printed: Collection[str]) -> list[str]:
         files = (*self.replacing.items(), *self.extending.items())
@@ -24,19 +25,18 @@ class OwnWords:
 
 
 def find_own_words(workspace: Path, sections: Collection[str]) -> OwnWords:
-    found = OwnWords({}, {})
+    found, faults = OwnWords({}, {}), []
     for path in sorted((workspace / OWN_WORDS).glob("*")):
         name = f"{OWN_WORDS}/{path.name}"
         if path.name.lower().endswith(".md.txt"):
-            raise InputError(f"{name}: Notepad added .txt to this name; rename it to {path.stem}.")
+            faults.append(f"{name}: Notepad added .txt to this name; rename it to {path.stem}.")
         skipped = path.name.startswith((".", "_", "~")) or path.name == "README.md"
         if skipped or path.suffix.lower() != ".md" or not read_text(path).strip():
             continue
         stem = path.stem.lower().replace(" ", "_")
         section = stem.removesuffix(EXTENDS)
         if section not in sections:
-            raise InputError(
-                f"{name}: there is no section {section!r}; {suggestion(section, sections)}"
-            )
+            hint = suggestion(section, sorted(sections))
+            faults.append(f"{name}: there is no section {section!r}; {hint}")
         (found.extending if stem.endswith(EXTENDS) else found.replacing)[section] = name
-    return found
+    return replace(found, faults=tuple(map(InputError, faults)))

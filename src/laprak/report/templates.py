@@ -3,9 +3,10 @@
 import datetime
 import pkgutil
 import re
+import textwrap
 import tomllib
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -16,10 +17,12 @@ from laprak.errors import InputError, suggestion
 from laprak.execution.cache import Cache
 from laprak.report import numbers, wording
 from laprak.report.markdown_parser import CITATIONS
+from laprak.workspace.methods import Method
 from laprak.workspace.origin import Origin
 from laprak.workspace.resolver import Workspace
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_ONE_CALL = re.compile(r"( *)(\{\{ [\w.]+\((?:(?!\}\}).)*\) \}\})")
 
 
 def as_text(value: str) -> Markup:
@@ -37,6 +40,11 @@ def with_citations(value: str) -> Markup:
     return Markup("\n\n".join(map(paragraph, re.split(r"\n\s*\n", value.strip()))))
 
 
+def _as_lines(text: str, indent: int) -> Markup:
+    lines = textwrap.indent(text.removesuffix("\n"), " " * indent)
+    return Markup(lines + "\n" if text.strip() else "")
+
+
 class _Loader(jinja2.BaseLoader):
     def __init__(self, find: Callable[[str], Origin | None]) -> None:
         self.find = find
@@ -50,6 +58,9 @@ class _Loader(jinja2.BaseLoader):
 def _prepare_line(line: str) -> str:
     # In \frac{{a}}{b} the braces are LaTeX's.
     line = re.sub(r"(?<=[A-Za-z}^_])(?<![%}]})\{\{(?=\S)", "{ {", line) if "$" in line else line
+    # A line that only calls a macro stands for that macro's lines, which may be none.
+    if call := _ONE_CALL.fullmatch(line):
+        return f"{{% filter as_lines({len(call[1])}) %}}{call[2]}{{% endfilter %}}"
     # A line of tags alone leaves no trace; a line of prose that ends in a tag still ends.
     is_prose = re.sub(r"\{%.*?%\}", "", line).strip() and "{% endmacro" not in line
     return re.sub(r"(?<![-+])%\}$", "+%}", line) if is_prose else line
@@ -73,8 +84,10 @@ class _Compiled(jinja2.FileSystemBytecodeCache):
 
 
 class Templates:
-    def __init__(self, workspace: Workspace, cache: Cache | None = None) -> None:
-        self.workspace, self._resolve = workspace.folder, workspace.template
+    def __init__(
+        self, workspace: Workspace, methods: Sequence[Method], cache: Cache | None = None
+    ) -> None:
+        self.workspace, self.methods, self._resolve = workspace.folder, methods, workspace.template
         # Every file that was asked for, by the name that it was asked under.
         self.found: dict[str, Origin | None] = {}
         self.words = self.read_toml("istilah.toml")
@@ -104,6 +117,8 @@ class Templates:
                 re.sub(r"\w", lambda m: m[0].upper(), self.show(text), count=1)
             ),
             "xml": Markup.escape,
+            "as_lines": _as_lines,
+            "digits": self._if_defined(numbers.digits),
         }
 
     def show(self, value: object) -> Markup:
@@ -133,7 +148,7 @@ class Templates:
 
     def _find(self, name: str) -> Origin | None:
         if name not in self.found:
-            self.found[name] = self._resolve(name)
+            self.found[name] = self._resolve(name, self.methods)
         return self.found[name]
 
     def exists(self, name: str) -> bool:

@@ -52,6 +52,7 @@ class Typesetter:
             "fonts": [layout.font, BUNDLED_FONT] if is_installed(layout.font) else [BUNDLED_FONT],
             "text_width": layout.text_width,
             "text_height": layout.text_height,
+            "lettered": document.is_lettered,
             "title": document.title,
             "authors": [author.name for author in settings.cover.authors],
             "words": templates.words,

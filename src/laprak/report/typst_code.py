@@ -53,3 +53,7 @@ def text(value: str, longest: int = LONG_WORD) -> str:
 
 def labelled(markup: str, label: str | None) -> str:
     return markup + call("label", label) if label else markup
+
+
+def reference(label: str) -> str:
+    return call("ref", Code(f"label({string(label)})"))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from laprak.report.wording import auc_band, held_out_errors, verdict
+from laprak.report.wording import SIGNIFICANCE, auc_band, verdict
 from laprak.results import Results
-from laprak.results.model import ClassScores
+from laprak.results.model import BaggedModel, ClassScores, TunedModel
 from laprak.results.validation import Interval, Threshold
 
 Agreement = Literal["agrees", "test_worse", "test_better"]
@@ -67,6 +67,8 @@ class Verdicts:
     only_class: str | None
     # The mean residual differs from zero.
     is_biased: bool
+    # Of several methods, the one that beats each of the others on the test rows.
+    winner: str | None
     advice: tuple[str, ...]
 
 
@@ -77,10 +79,14 @@ def decide(results: Results, own_code: str = "") -> Verdicts:
         "no_better_than_baseline" not in found if "no_better_than_baseline" in judged else None
     )
     moves = bool(results.threshold and results.threshold.is_proven and has_skill)
-    lead, errors = _lead(results, found), held_out_errors(results)
-    held, cv = errors[results.best_nbagg], results.cross_validation
+    lead, errors = _lead(results, found), results.held_out_errors
+    held, cv = errors[results.best_model], results.cross_validation
     se = _standard_error(results, held)
-    others = [e for n, e in errors.items() if n != results.best_nbagg and e is not None]
+    others = [
+        error
+        for model, error in zip(results.models, errors, strict=True)
+        if model is not results.best and error is not None and _is_rival(model, results)
+    ]
     main, cost = _main_measure(results, lead, moves), _test_cost(results, moves)
     return Verdicts(
         has_skill=has_skill,
@@ -97,8 +103,23 @@ def decide(results: Results, own_code: str = "") -> Verdicts:
         test_cost=cost,
         only_class=_only_class(results),
         is_biased=_is_biased(results),
+        winner=_winner(results),
         advice=tuple(_advice(results, found, main, own_code)),
     )
+
+
+def _is_rival(model: BaggedModel | TunedModel, results: Results) -> bool:
+    """Among several methods, the choice is between their best models."""
+    return not results.comparison.pairs or getattr(model, "is_chosen", True)
+
+
+def _winner(results: Results) -> str | None:
+    pairs = results.comparison.pairs
+    wins = [
+        p.first if p.gain > 0 else p.second for p in pairs if p.adjusted < SIGNIFICANCE and p.gain
+    ]
+    others = len({model.method for model in results.models}) - 1
+    return next((name for name in wins if wins.count(name) == others), None)
 
 
 def _test_shows_skill(results: Results) -> bool:
@@ -177,7 +198,9 @@ def _auc(results: Results, has_skill: bool | None) -> AucVerdict | None:
 
 
 def _standard_error(results: Results, error: float | None) -> float | None:
-    rows = len(results.split.train_rows) if results.comparison.cv_errors else results.best.oob_rows
+    rows = len(results.split.train_rows)
+    if isinstance(results.best, BaggedModel) and not results.comparison.cv_errors:
+        rows = results.best.oob_rows
     if error is None or not rows:
         return None
     if isinstance(results.best.test, ClassScores):
@@ -235,9 +258,10 @@ def _advice(results: Results, found: set[str], main: MainMeasure, own_code: str)
     is_flawless = not best.test.error and not (fit and fit.held_out)
     if threshold and threshold.what_if and not is_hopeless and not is_flawless:
         yield "ask_costs"
-    yield from ["odd_nbagg"] * (results.task == "binary" and best.tied_test_rows > 0)
+    has_ties = isinstance(best, BaggedModel) and best.tied_test_rows > 0
+    yield from ["odd_nbagg"] * (results.task == "binary" and has_ties)
     yield from ["report_apart"] * (best.train.error < 0.8 * best.test.error)
-    yield "nbagg"
+    yield "nbagg" if isinstance(best, BaggedModel) else "tuning"
     if results.uncertainty is None:
         yield from ["validate"] * (not {"forest", "validation"} <= tried)
         return

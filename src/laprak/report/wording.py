@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from operator import attrgetter
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from laprak.report.numbers import number
 from laprak.results import Results
-from laprak.results.model import ClassScores, Model
+from laprak.results.model import BaggedModel, ClassScores
 from laprak.results.reading import Dependence, TreeNode
 from laprak.results.validation import Importance, PairedTest
 
@@ -47,15 +47,15 @@ def leaders(values: Mapping[Key, float | None], lowest: bool = False) -> list[Ke
     return [key for key, value in known.items() if compare(value, top) == "equal"]
 
 
-def by_nbagg(models: Sequence[Model], path: str) -> dict[int, float | None]:
+def by_nbagg(models: Sequence[BaggedModel], path: str) -> dict[int, float | None]:
     """`path` is such as "oob_error" or "test.auc"."""
     return {model.nbagg: attrgetter(path)(model) for model in models}
 
 
-def held_out_errors(results: Results) -> dict[int, float | None]:
-    """What chose the best model: the OOB errors, or out-of-fold ones after resampling."""
-    errors = results.comparison.cv_errors or [model.oob_error for model in results.models]
-    return dict(zip((model.nbagg for model in results.models), errors, strict=True))
+def held_out_errors(results: Results) -> dict[Any, float | None]:
+    """By swept value, for a report of one method."""
+    values = (model.value for model in results.models)
+    return dict(zip(values, results.held_out_errors, strict=True))
 
 
 def auc_band(auc: float) -> Literal["outstanding", "excellent", "acceptable", "poor", "chance"]:
@@ -84,7 +84,7 @@ def leads_clearly(importance: Importance) -> bool:
     return top - next_ > math.hypot(importance.sd[first], importance.sd.get(second, 0))
 
 
-def same_confusion(models: Sequence[Model]) -> list[list[int]]:
+def same_confusion(models: Sequence[BaggedModel]) -> list[list[int]]:
     """The nbagg values, grouped by equal confusion matrices."""
     groups: dict[object, list[int]] = {}
     for model in models:
@@ -145,7 +145,31 @@ def by_class(scores: ClassScores, metric: str) -> dict[str, float | None]:
     return {label: values[metric] for label, values in scores.per_class.items()}
 
 
+def chapter_numeral(number: int, is_letter: bool) -> str:
+    if is_letter:
+        return chr(ord("A") + number - 1)
+    return (
+        "X" * (number // 10)
+        + ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")[number % 10]
+    )
+
+
+def tree_node(recorded: dict[str, Any]) -> TreeNode:
+    return TreeNode.model_validate(recorded)
+
+
+def exp(value: float) -> float:
+    return math.exp(min(value, 700))
+
+
 FOR_TEMPLATES = (
+    exp,
+    tree_node,
+    math.sqrt,
+    math.log,
+    math.isclose,
+    zip,
+    chapter_numeral,
     compare,
     trend,
     leaders,

@@ -30,6 +30,8 @@ class Change(Record):
         "side_notes",
         "stray_cells",
         "split_column",
+        "binned",
+        "ranked",
     ]
     count: int
     column: str | None = None
@@ -54,6 +56,15 @@ class Doubt(Record):
     value: str = ""
 
 
+class Novelty(Record):
+    """By predictor, the cells of a second file that the first gives no example of."""
+
+    rows: int
+    unseen: dict[str, int]
+    outside: dict[str, int]
+    missing: dict[str, int]
+
+
 class DataSummary(Record):
     task: Task
     rows: int
@@ -70,3 +81,6 @@ class DataSummary(Record):
     sheet: str | None
     time_column: str | None
     doubts: tuple[Doubt, ...] = ()
+    # With a second file of test rows: the number of its first row, and what is new in it.
+    first_test_row: int | None = None
+    test_file: Novelty | None = None

@@ -7,6 +7,7 @@ from laprak.results.reading import Contrast
 
 FEWEST_TRAINING_ROWS, FEWEST_TEST_ROWS = 5, 2
 
+SplitMethod = Literal["stratified", "random", "time", "given", "own"]
 Role = Literal["impute", "scale", "encode", "select", "keep", "reduce", "resample", "other"]
 
 
@@ -68,10 +69,11 @@ class Imputation(Record):
 
 
 class Split(Record):
-    method: Literal["stratified", "time", "own"] = "stratified"
+    method: SplitMethod = "stratified"
     train_rows: tuple[int, ...]
     test_rows: tuple[int, ...]
     train_classes: dict[str, int]
     test_classes: dict[str, int]
     train_target: Spread | None
     test_target: Spread | None
+    is_resampled: bool = False

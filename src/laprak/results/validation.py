@@ -11,7 +11,7 @@ Diagnosis = Literal["underfit", "overfit", "good", "unclear"]
 
 class CrossValidation(Record):
     scheme: Scheme
-    nbagg: int
+    nbagg: int | None
     folds: tuple[Scores, ...]
     fold_rows: tuple[int, ...]
     mean: dict[str, float | None]
@@ -37,7 +37,8 @@ class Fit(Record):
 
 class LearningCurve(Record):
     measure: Measure
-    nbagg: int
+    # The members of each ensemble, where their number is capped.
+    nbagg: int | None
     folds: int
     sampled: bool
     sizes: tuple[int, ...]

@@ -1,5 +1,6 @@
 """A finished analysis, as the report and `verify` see it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,6 @@ from pydantic import ValidationError
 from laprak.errors import LaprakError
 from laprak.execution.runner import Finished
 from laprak.results import Results
-from laprak.run.analysis import SWEPT
 from laprak.run.sections import Executed, Section, collect_sections, tables_of
 
 
@@ -23,18 +23,23 @@ class Outcome:
 
 def gather(finished: Sequence[Finished], terms: dict[str, str]) -> Outcome:
     recorded: dict[str, Any] = {"schema_version": 1}
-    models: dict[int, dict[str, Any]] = {}
+    # By variant: the model that later notebooks add their results to.
+    chosen: dict[int | str, dict[str, Any]] = {}
     notebooks: dict[str, Executed] = {}
     for done in finished:
-        notebook, value = done.step.notebook, done.step.value
-        notebooks.setdefault(notebook.name, Executed(notebook.path, {}, bool(notebook.stock))).runs[
-            value
-        ] = done.executed
+        notebook, value, results = done.step.notebook, done.step.value, dict(done.results)
+        executed = Executed(notebook.path, {}, bool(notebook.stock))
+        notebooks.setdefault(notebook.name, executed).runs[value] = done.executed
         if value is None:
-            recorded |= done.results
-        else:
-            models.setdefault(value, {SWEPT: value}).update(done.results)
-            recorded["models"] = list(models.values())
+            recorded |= results
+            continue
+        if "details" in results:
+            recorded.setdefault("details", {})[value] = results.pop("details")
+        if value not in chosen:
+            models = [dict(model) for model in results.pop("models", [{"nbagg": value}])]
+            recorded.setdefault("models", []).extend(models)
+            chosen[value] = next(model for model in models if model.get("is_chosen", True))
+        chosen[value] |= results
     sections = collect_sections(list(notebooks.values()), terms)
     recorded.setdefault("findings", [])
     recorded["tables"] = {
@@ -43,8 +48,12 @@ def gather(finished: Sequence[Finished], terms: dict[str, str]) -> Outcome:
     try:
         return Outcome(sections, recorded, Results.model_validate(recorded))
     except ValidationError as error:
-        problem = error.errors()[0]
+        # Of the two kinds of model, the one with fewer complaints is the one that ran.
+        problems = error.errors()
+        kinds = Counter(one["loc"][:2] for one in problems)
+        problem = min(problems, key=lambda one: kinds[one["loc"][:2]] * (one["loc"][0] == "models"))
+        place = (str(part) for part in problem["loc"] if not str(part).startswith("tuple["))
         raise LaprakError(
-            f"The notebooks did not record {'.'.join(map(str, problem['loc']))} as the report "
+            f"The notebooks did not record {'.'.join(place)} as the report "
             f"needs it ({problem['msg']}); `laprak init .` restores a notebook that is gone."
         ) from None

@@ -10,9 +10,12 @@ from typing import Any
 from laprak.execution.plan import about
 from laprak.results.base import TABLE_MIME, Cell, Table
 from laprak.workspace.cells import CELL_OPTION, options, tags, with_tags
+from laprak.workspace.methods import method_named
 from laprak.workspace.origin import Origin
 
-Runs = dict[int | None, dict[str, Any]]
+# An nbagg, or a method's name.
+Variant = int | str
+Runs = dict[Variant | None, dict[str, Any]]
 
 IMAGE_TYPES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg"}
 TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|^.*\r(?!\n)", re.MULTILINE)
@@ -21,7 +24,7 @@ HEADING = re.compile(r"\A\s*#{1,6}[ \t]+(.+)\n?")
 
 @dataclass(frozen=True)
 class Executed:
-    """One notebook's runs by nbagg, under None if it runs once."""
+    """One notebook's runs by variant, under None if it runs once."""
 
     path: Path
     runs: Runs
@@ -44,10 +47,14 @@ class Shown:
     # The label, which also names the exported file.
     name: str = ""
     caption: str = ""
-    nbagg: int | None = None
+    variant: Variant | None = None
     is_labelled: bool = False
+    # Whether it holds the tables of all variants.
+    is_stacked: bool = False
     # `#| print:` may say "best" (model only), "brief" (if it is short) or "cited".
     printing: str = ""
+    # Whether a short report prints it too.
+    is_essential: bool = True
 
 
 @dataclass
@@ -67,6 +74,14 @@ class Section:
     @property
     def shown(self) -> list[Shown]:
         return [item for cell in self.cells for item in cell.shown]
+
+
+def variant_title(variant: Variant | None) -> Cell:
+    return method_named(variant).title if isinstance(variant, str) else variant
+
+
+def variant_heading(variant: Variant | None) -> str:
+    return f"nbagg = {variant}" if isinstance(variant, int) else str(variant_title(variant))
 
 
 def section_tag(cell: dict[str, Any]) -> str | None:
@@ -110,8 +125,18 @@ def collect_sections(notebooks: Sequence[Executed], terms: dict[str, str]) -> li
                 view = CellView(None, [Shown("markdown", source, origin)])
             else:
                 view = _code_cell(cell, cells, origin, sections[-1].id, names, terms)
+            view.shown = [
+                replace(item, is_essential=_is_essential(item, cell)) for item in view.shown
+            ]
             sections[-1].cells.append(view)
     return sections
+
+
+def _is_essential(item: Shown, cell: dict[str, Any]) -> bool:
+    """The tag `short` keeps a stock cell's output, and `short-code` its code as well."""
+    if about(cell)["own"] or "short-code" in tags(cell):
+        return True
+    return "short" in tags(cell) and item.kind != "code"
 
 
 def _as_printed(cell: dict[str, Any], imports: set[str]) -> dict[str, Any]:
@@ -179,18 +204,18 @@ def _code_cell(
     if "remove-output" in tags(cell):
         return CellView(label, shown)
     outputs = {
-        nbagg: [
+        variant: [
             _translated(item, said.get("translate", ""), terms)
             for item in cell_outputs(one, origin)
         ]
-        for nbagg, one in cells.items()
+        for variant, one in cells.items()
     }
-    for item in _merge_runs(outputs, said.get("absent")):
+    for item in _merge_runs(outputs, said.get("absent"), terms):
         if item.kind in ("table", "figure"):
             prefix = "tbl-" if item.kind == "table" else "fig-"
             name = label if label and label.startswith(prefix) else prefix + section + "-1"
             name = re.sub(r"[^\w-]", "_", name)
-            name = _unused(name if item.nbagg is None else f"{name}-{item.nbagg}", names)
+            name = _unused(name if item.variant is None else f"{name}-{item.variant}", names)
             caption = said.get("caption") or said.get(prefix + "cap", "")
             item = replace(
                 item,
@@ -234,48 +259,51 @@ def cell_outputs(cell: dict[str, Any], origin: Origin) -> list[Shown]:
     return found
 
 
-def _merge_runs(outputs: dict[int | None, list[Shown]], absent: str | None) -> list[Shown]:
-    """One output for all nbagg values where they are alike; else each run's in turn."""
-    if None in outputs:
-        return outputs[None]
+def _merge_runs(
+    outputs: dict[Variant | None, list[Shown]], absent: str | None, terms: dict[str, str]
+) -> list[Shown]:
+    """One output for all variants where they are alike; else each run's in turn."""
+    (first_variant, shown), *others = outputs.items()
+    if not others and not isinstance(first_variant, int):
+        return shown
     if len({tuple(item.kind for item in run) for run in outputs.values()}) > 1:
-        groups = [{nbagg: item} for nbagg, run in outputs.items() for item in run]
+        groups = [{variant: item} for variant, run in outputs.items() for item in run]
     else:
         groups = [
             dict(zip(outputs, row, strict=True)) for row in zip(*outputs.values(), strict=True)
         ]
-    merged = []
+    merged, axis = [], "nbagg" if isinstance(first_variant, int) else terms["method"]
     for group in groups:
         first = next(iter(group.values()))
         tables = {n: item.content for n, item in group.items() if isinstance(item.content, Table)}
         if first.kind == "text":
-            texts = {nbagg: str(item.content).rstrip() for nbagg, item in group.items()}
+            texts = {variant_heading(n): str(item.content).rstrip() for n, item in group.items()}
             gap = "\n" if any("\n" in text for text in texts.values()) else " "
-            lines = [f"[nbagg = {nbagg}]{gap}{text}" for nbagg, text in texts.items()]
+            lines = [f"[{heading}]{gap}{text}" for heading, text in texts.items()]
             merged.append(replace(first, content="\n".join(lines)))
         elif len({table.columns for table in tables.values()}) == 1:
-            merged.append(replace(first, content=_stack(tables, absent)))
+            merged.append(replace(first, content=_stack(tables, absent, axis), is_stacked=True))
         else:
-            merged += [replace(item, nbagg=nbagg) for nbagg, item in group.items()]
+            merged += [replace(item, variant=variant) for variant, item in group.items()]
     return merged
 
 
-def _stack(tables: dict[int | None, Table], absent: str | None) -> Table:
+def _stack(tables: dict[Variant | None, Table], absent: str | None, axis: str) -> Table:
     """Series side by side; data frames one below another."""
     first = next(iter(tables.values()))
-    values = {nbagg: {row[:-1]: row[-1] for row in table.rows} for nbagg, table in tables.items()}
+    values = {n: {row[:-1]: row[-1] for row in table.rows} for n, table in tables.items()}
     if first.is_series and all(len(values[n]) == len(table.rows) for n, table in tables.items()):
         keys = dict.fromkeys(key for run in reversed(values.values()) for key in run)
         filler: Cell = int(absent) if absent and absent.isdigit() else absent
         return Table(
-            columns=(*first.columns[:-1], *(f"nbagg = {nbagg}" for nbagg in tables)),
+            columns=(*first.columns[:-1], *map(variant_heading, tables)),
             rows=tuple((*key, *(run.get(key, filler) for run in values.values())) for key in keys),
             index_columns=first.index_columns,
             total_rows=len(keys),
         )
     return Table(
-        columns=("nbagg", *first.columns),
-        rows=tuple((nbagg, *row) for nbagg, table in tables.items() for row in table.rows),
+        columns=(axis, *first.columns),
+        rows=tuple((variant_title(n), *row) for n, table in tables.items() for row in table.rows),
         index_columns=first.index_columns + 1,
         total_rows=sum(table.total_rows for table in tables.values()),
     )

@@ -1,8 +1,8 @@
 """The table that a run starts from, read once and then kept in the cache."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from laprak.data.dataset import Dataset
 
 FOR_R, COPY, COPY_TYPES = "for-r.csv", "table.csv", "table.json"
+# What analisis.ipynb reads, and the new rows' own columns.
+PLAIN, PLAIN_NEW, PLAIN_LEVELS = "analisis_data.csv", "analisis_baru.csv", "levels.json"
+NEW_TEXT = "new-text.json"
 MOST_COPIED_BYTES = 20_000_000
 
 
@@ -26,59 +29,94 @@ class Table:
     entry: Entry
     summary: DataSummary
     checksum: str
+    # Apart, so that other rows to predict make no model be fitted again.
+    new_rows: Entry | None
 
     @property
     def levels(self) -> dict[str, list[str]]:
         return json.loads(self.content(COPY_TYPES) or "{}")["levels"]
 
     def content(self, name: str) -> bytes | None:
-        return (self.entry.folder / name).read_bytes() if name in self.entry.files else None
+        entries = (entry for entry in (self.entry, self.new_rows) if entry and name in entry.files)
+        return next(((entry.folder / name).read_bytes() for entry in entries), None)
 
 
 def existing_data(settings: Settings, workspace: Path) -> Path:
-    path = data_path(settings, workspace)
+    return _existing(data_path(settings, workspace), settings.data.file, example_names())
+
+
+def second_files(settings: Settings, workspace: Path) -> list[Path | None]:
+    """Those of --test-data and --predict."""
+    return [
+        _existing(workspace / Path(name).expanduser(), name, []) if name else None
+        for name in (settings.data.test_data, settings.data.predict)
+    ]
+
+
+def _existing(path: Path, typed: str, others: list[str]) -> Path:
     if not path.is_file():
         beside = [p.name for p in path.parent.glob("*.*")] if path.parent.is_dir() else []
         raise InputError(
-            f"There is no data file {settings.data.file!r}; "
-            + suggestion(path.name, example_names() + sorted(beside))
+            f"There is no data file {typed!r}; {suggestion(path.name, others + sorted(beside))}"
         )
     return path
 
 
 def read_table(
-    path: Path, settings: Settings, cache: Cache, meanwhile: Callable[[], object]
+    path: Path, settings: Settings, workspace: Path, cache: Cache, meanwhile: Callable[[], object]
 ) -> Table:
-    """`path` is a data file, or the types of a handed-in copy."""
-    options, for_r = settings.data.options, settings.analysis.protocol == "r"
-    checksum = hash_file(path)
-    beside = hash_file(path.with_name(COPY)) if path.name == COPY_TYPES else None
-    key = ("data", checksum, beside, path.suffix, options.model_dump(), for_r)
-    if not (entry := cache.find(key)):
+    """`path` is a data file, or the types of a handed-in copy, which holds all files' rows."""
+    analysis, is_copy = settings.analysis, path.name == COPY_TYPES
+    others = [path.with_name(COPY)] if is_copy else second_files(settings, workspace)
+
+    def state() -> list[tuple[str, str] | None]:
+        return [one and (hash_file(one), one.suffix) for one in (path, *others)]
+
+    files = state()
+    key = ("data", files, settings.data.options.model_dump(), analysis.protocol, analysis.is_tuned)
+    entry, new_rows = cache.find(key), cache.find(("new rows", key))
+    if not entry or (settings.data.predict and not new_rows):
         meanwhile()
-        dataset = _read(path, settings)
-        if hash_file(path) != checksum:
+        dataset, text = _read(path, settings, others)
+        if state() != files:
             raise InputError(f"{path.name} changed while it was read; run again.")
-        folder = cache.scratch()
-        save_object(folder, "dataset", dataset)
-        for name, content in _copies(dataset, for_r).items():
+        copies = _copies(dataset, analysis.protocol == "r")
+        if analysis.is_tuned:
+            from laprak.data.plain import as_plain
+
+            dataset = as_plain(dataset)
+        copies |= _plain_copies(dataset) if analysis.protocol == "sklearn" else {}
+        if dataset.new is not None:
+            save_object(folder := cache.scratch(), "X_new", dataset.new)
+            (folder / NEW_TEXT).write_text(json.dumps(text), encoding="utf-8")
+            new_rows = cache.store(("new rows", key), folder, gaps=_gaps(dataset))
+        save_object(folder := cache.scratch(), "dataset", replace(dataset, new=None))
+        for name, content in copies.items():
             (folder / name).write_bytes(content)
         entry = cache.store(key, folder, summary=dataset.summary.model_dump(mode="json"))
-    return Table(entry, DataSummary.model_validate(entry.notes["summary"]), checksum)
+    checksum = files[0][0] if files[0] else ""
+    return Table(entry, DataSummary.model_validate(entry.notes["summary"]), checksum, new_rows)
 
 
-def _read(path: Path, settings: Settings) -> "Dataset":
-    from laprak.data.reader import read_dataset
+def _gaps(dataset: "Dataset") -> bool:
+    return dataset.new is not None and bool(dataset.new.isna().any(axis=None))
+
+
+def _read(
+    path: Path, settings: Settings, others: Sequence[Path | None]
+) -> tuple["Dataset", dict[str, list[str]]]:
+    from laprak.data.all_files import read_all
     from laprak.data.table_copy import read_copy
 
     if path.name == COPY_TYPES:
-        return read_copy(path.with_name(COPY).read_bytes(), path.read_bytes())
+        return read_copy(path.with_name(COPY).read_bytes(), path.read_bytes()), {}
     try:
-        return read_dataset(path, settings.data.options)
+        read = read_all(path, settings.data.options, *others)
     except InputError as error:
         if settings.data.file != Settings().data.file:
             raise
         raise InputError(f"{error} (Without --data, the data are the default example.)") from None
+    return read.dataset, read.new_text
 
 
 def _copies(dataset: "Dataset", for_r: bool) -> dict[str, bytes]:
@@ -90,3 +128,16 @@ def _copies(dataset: "Dataset", for_r: bool) -> dict[str, bytes]:
         table, files[COPY_TYPES] = write_copy(dataset)
         files |= {COPY: table} if len(table) <= MOST_COPIED_BYTES else {}
     return files
+
+
+def _plain_copies(dataset: "Dataset") -> dict[str, bytes]:
+    from laprak.data.dataset import levels_of
+    from laprak.data.plain import plain_csv
+
+    frame = dataset.X.join(dataset.y)
+    if dataset.time is not None:
+        frame.insert(frame.shape[1], "time", dataset.time, allow_duplicates=True)
+    frames = {PLAIN: frame} | ({} if dataset.new is None else {PLAIN_NEW: dataset.new})
+    levels = {name: levels_of(one) for name, one in frames.items()}
+    files = {name: plain_csv(one) for name, one in frames.items()}
+    return files | {PLAIN_LEVELS: json.dumps(levels).encode()}

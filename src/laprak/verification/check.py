@@ -1,6 +1,5 @@
 """The check of one folder, from its data to its report."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +9,13 @@ from laprak.common.text_files import plain_lines
 from laprak.configuration import data_path, example
 from laprak.errors import InputError, LaprakError, listed
 from laprak.execution.environment import versions
+from laprak.output.predictions import answers
 from laprak.output.record import provenance
 from laprak.output.report_files import ReportFiles
+from laprak.output.single_notebook import SingleNotebook
 from laprak.output.terminal import Terminal
 from laprak.results import Results
-from laprak.results.model import Model
+from laprak.results.model import BaggedModel, TunedModel
 from laprak.run.analysis import AnalysisRun
 from laprak.run.outcome import Outcome, gather
 from laprak.run.recall import SOURCE, STORED_DATA
@@ -164,6 +165,10 @@ class Check:
                 for done in self.finished:
                     report.add_notebook(done)
                 rebuilt, _ = report.make(outcome, run.table, about)
+                rebuilt |= SingleNotebook(run, report.templates).files()
+                report_check.check_predictions(
+                    submission, answers(run, report.templates.words), found
+                )
         except InputError as error:
             found.obstacle = f"the results agree, but the report cannot be built here: {error}"
             return
@@ -177,18 +182,18 @@ def _is_authors(difference: Difference) -> bool:
     """Under a key of its own, such as a time that was measured."""
     key, *inner = difference.place
     if key == "models" and len(inner) > 1:
-        return inner[1] not in Model.model_fields
+        return inner[1] not in BaggedModel.model_fields | TunedModel.model_fields
     return key not in Results.model_fields
 
 
 def _is_copy_of(original: Path, stored: Path, settings: Settings) -> bool:
-    from laprak.data.reader import read_dataset
-    from laprak.data.table_copy import write_copy
+    from laprak.data.all_files import read_all
+    from laprak.data.table_copy import read_copy, write_copy
 
+    theirs = read_copy(*((stored / name).read_bytes() for name in (COPY, COPY_TYPES)))
     try:
-        table, types = write_copy(read_dataset(original, settings.data.options))
-    except InputError:
+        test = original.with_name(name) if (name := settings.data.test_data) else None
+        ours = read_all(original, settings.data.options, test, None).dataset
+    except (InputError, OSError):
         return False
-    their_table, their_types = ((stored / name).read_bytes() for name in (COPY, COPY_TYPES))
-    is_same = plain_lines(table) == plain_lines(their_table)
-    return is_same and json.loads(types) == json.loads(their_types)
+    return write_copy(replace(theirs, new=None)) == write_copy(ours)

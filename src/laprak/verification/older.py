@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from laprak.results import Results
+from laprak.results.model import BaggedModel
 from laprak.settings import Settings
 from laprak.verification.values import ABSENT, Difference, KnownNumbers, Place, numbers_in
 
@@ -45,6 +46,7 @@ def is_no_difference(difference: Difference, reported: dict[str, Any], known: Kn
 def computed_otherwise(results: Results) -> list[Place]:
     """With the results that 0.1.0 computed without the author's changes to the pipeline."""
     best, edits = results.best, results.edits
+    assert isinstance(best, BaggedModel)
     steps = [step for step in best.preparation.steps if step.name != "MiceImputer"]
     keys: Iterable[str] = ["learning_curve"] * (results.split.method == "time")
     if edits.emptied or edits.target_changed or best.preparation.resampled is not None:

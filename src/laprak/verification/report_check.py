@@ -8,9 +8,12 @@ from contextlib import suppress
 from fnmatch import fnmatch
 from itertools import combinations, islice
 from pathlib import Path
+from typing import Any
 
+from laprak.common.spreadsheet_text import csv_text
 from laprak.common.text_files import plain_lines
 from laprak.errors import listed
+from laprak.output import predictions
 from laprak.output.report_files import table_files
 from laprak.report.numbers import number, percent
 from laprak.results.base import Table
@@ -18,13 +21,13 @@ from laprak.run.recall import SOURCE
 from laprak.verification import report_text
 from laprak.verification.findings import Findings
 from laprak.verification.submission import Submission
-from laprak.verification.values import NUMBER, KnownNumbers
+from laprak.verification.values import NUMBER, KnownNumbers, differences
 from laprak.workspace.packaged import NOTEBOOKS, files_under
 
 FORMATS = (".html", ".pdf", ".docx")
 MOST_CHANGES = 10
 # Beside what is built again.
-RECORDS = ("results.json", "run.json", f"{SOURCE}/", "tables/")
+RECORDS = ("results.json", "run.json", f"{SOURCE}/", "tables/", predictions.NAME)
 
 
 def handed_in_reports(submission: Submission) -> list[str]:
@@ -55,6 +58,22 @@ def check_tables(submission: Submission, found: Findings) -> None:
             found.unchecked.append(f"{name} is not a table of this report.")
         elif _rows(path.read_bytes()) != _rows(expected[name]):
             found.differences.append(f"{name} does not hold the computed table.")
+
+
+def check_predictions(submission: Submission, added: dict[str, list[Any]], found: Findings) -> None:
+    """The file's own columns may identify people, so only the model's answers are known here."""
+    path = submission.folder / predictions.NAME
+    if not added or not path.is_file():
+        return
+    ours = _rows(csv_text([added, *zip(*added.values(), strict=True)]).encode())
+    theirs = [row[-len(added) :] for row in _rows(path.read_bytes())]
+    if list(differences(_with_numbers(theirs), _with_numbers(ours))):
+        found.differences.append(f"{predictions.NAME} does not hold the computed predictions.")
+
+
+def _with_numbers(rows: list[list[str]]) -> list[list[object]]:
+    is_number = re.compile(r"-?\d+\.\d+(e[-+]\d+)?|-?\d+e[-+]\d+").fullmatch
+    return [[float(cell) if is_number(cell) else cell for cell in row] for row in rows]
 
 
 def _rows(content: bytes) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """All that the student changed in the notebooks and templates, for the Lampiran and for verify."""
 
+import glob
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +9,7 @@ from laprak.common.text_files import read_text
 from laprak.workspace.cells import is_code, tags
 from laprak.workspace.migration import written_for
 from laprak.workspace.notebook_file import Notebook
-from laprak.workspace.packaged import STOCK, TEMPLATES
+from laprak.workspace.packaged import METHODS, STOCK, TEMPLATES
 from laprak.workspace.resolver import Workspace, stock_notebook
 
 
@@ -43,6 +44,7 @@ def _shown(cell: dict[str, str]) -> str:
 
 def own_templates(workspace: Workspace) -> Iterator[OwnWork]:
     for name in workspace.own_templates():
-        merged = workspace.template(name.removeprefix(f"{TEMPLATES}/"))
-        stock = read_text(STOCK / name) if (STOCK / name).is_file() else ""
+        merged = workspace.template(inside := name.removeprefix(f"{TEMPLATES}/"))
+        paths = [STOCK / name, *sorted(STOCK.glob(f"{METHODS}/*/{glob.escape(inside)}"))]
+        stock = next((read_text(path) for path in paths if path.is_file()), "")
         yield OwnWork("template", name, merged.text if merged else "", stock)

@@ -45,6 +45,12 @@ def conditions(source: str) -> dict[str, list[str]]:
     return {key: values.split(",") for key, _, values in pairs}
 
 
+def cell_conditions(cell: Cell) -> dict[str, list[str]]:
+    """A Markdown cell has no comments, so it says the same in a tag: applies:tuned=True."""
+    tagged = " ".join(tag.removeprefix("applies:") for tag in tags(cell) if tag[:8] == "applies:")
+    return conditions(cell["source"] if is_code(cell) else f"#| applies: {tagged}")
+
+
 def syntax(source: str) -> ast.Module:
     """Without IPython's own lines; empty for code that would not run."""
     try:

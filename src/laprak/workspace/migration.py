@@ -49,7 +49,8 @@ def bring_forward(own: Notebook, stock: Notebook) -> Notebook:
     if release.version != __version__:
         cells = _merge(cells, stock.cells, before, release.version)
         cells = _with_retired_names(cells, _retired().get(release.version, {}), stock.name)
-    return replace(own, cells=cells, options=stock.options | {"release": __version__})
+    options = stock.options | {"release": __version__}
+    return replace(own, cells=cells, options=options, stock_parameters=tuple(stock.parameters))
 
 
 def _with_stock_ids(own: Notebook, before: dict[str, CellDigest]) -> list[Cell]:

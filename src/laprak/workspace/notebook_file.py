@@ -32,6 +32,8 @@ class Notebook:
     options: dict[str, Any]
     # The stock notebook that this one is, edited or renamed; None for the student's own.
     stock: str | None = None
+    # What the stock cells need, though an edited parameters cell may not declare it.
+    stock_parameters: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, path: Path, stock: str | None = None) -> "Notebook":
@@ -103,7 +105,8 @@ class Notebook:
 
     @property
     def parameters(self) -> list[str]:
-        return re.findall(r"^(\w+)\s*(?::[^=\n]+)?=", self.parameters_source, re.MULTILINE)
+        declared = re.findall(r"^(\w+)\s*(?::[^=\n]+)?=", self.parameters_source, re.MULTILINE)
+        return list(dict.fromkeys([*declared, *self.stock_parameters]))
 
     def number_of(self, cell_id: str) -> int:
         """As Jupyter counts."""

@@ -20,6 +20,7 @@ class Origin:
     in_notebook: bool = False
     # Of a file merged with its stock: each line's number in the student's file, or 0.
     numbers: tuple[int, ...] = ()
+    is_stock: bool = False
 
     def place(self, line: int) -> str:
         own = self.numbers[line - 1] if 0 < line <= len(self.numbers) else line

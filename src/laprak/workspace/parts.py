@@ -4,25 +4,26 @@ import ast
 import re
 
 from laprak.workspace.cells import syntax
-from laprak.workspace.packaged import TEMPLATES
 
 # A part runs from the line that names it to the next such line.
 _TYPST = r"#let +([\w-]+)"
+_JINJA = r"\{%-? *(?:macro|set) +(\w+)"
 STARTS = {
-    f"{TEMPLATES}/frasa.md": r"\{%-? *(?:macro|set) +(\w+)",
-    f"{TEMPLATES}/istilah.toml": r"(\w+) *=",
-    f"{TEMPLATES}/layout.typ": _TYPST,
-    f"{TEMPLATES}/elements.typ": _TYPST,
-    f"{TEMPLATES}/references.bib": r"@\w+ *\{ *([^,\s]+)",
+    "frasa.md": _JINJA,
+    "uraian.md": _JINJA,
+    "istilah.toml": r"(\w+) *=",
+    "layout.typ": _TYPST,
+    "elements.typ": _TYPST,
+    "references.bib": r"@\w+ *\{ *([^,\s]+)",
 }
 
 
 def split_parts(name: str, text: str) -> dict[str, list[tuple[int, str]]]:
     """Each key's lines, with their numbers. What precedes the first key is under ""."""
     parts: dict[str, list[tuple[int, str]]] = {"": []}
-    lines, open_macros = parts[""], 0
+    lines, open_macros, pattern = parts[""], 0, STARTS[name.rpartition("/")[2]]
     for number, line in enumerate(text.splitlines(), start=1):
-        if not open_macros and (start := re.match(STARTS[name], line)):
+        if not open_macros and (start := re.match(pattern, line)):
             lines = parts.setdefault(start[1], [])
         lines.append((number, line))
         open_macros += sum(-1 if end else 1 for end in re.findall(r"\{%-? *(end)?macro\b", line))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from laprak import __version__
 from laprak.common.hashing import hash_values
 from laprak.workspace.cells import Cell, body, is_code, options, steering, tags
+from laprak.workspace.packaged import METHODS, STOCK
 
 TABLE = Path(__file__).with_name("releases.json")
 
@@ -44,18 +45,15 @@ def cell_digest(cell: Cell) -> CellDigest:
 
 @cache
 def releases() -> dict[str, Release]:
-    """Oldest first."""
-    return {
-        version: Release(
-            version,
-            listed["files"],
-            {
-                name: {id_: CellDigest(*joined.split()) for id_, joined in cells.items()}
-                for name, cells in listed["notebooks"].items()
-            },
-        )
-        for version, listed in json.loads(TABLE.read_bytes()).items()
-    }
+    """Oldest first. Each method's folder has its own part of the table."""
+    found: dict[str, Release] = {}
+    for table in (TABLE, *sorted((STOCK / METHODS).glob(f"*/{TABLE.name}"))):
+        for version, listed in json.loads(table.read_bytes()).items():
+            release = found.setdefault(version, Release(version, {}, {}))
+            release.files.update(listed["files"])
+            for name, cells in listed["notebooks"].items():
+                release.notebooks[name] = {i: CellDigest(*one.split()) for i, one in cells.items()}
+    return found
 
 
 def today() -> Release:

@@ -4,7 +4,7 @@ A workspace's file counts only as far as the student changed it. The rest comes 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
@@ -14,12 +14,14 @@ from laprak import __version__
 from laprak.common.text_files import read_text
 from laprak.errors import InputError
 from laprak.workspace import migration
+from laprak.workspace.methods import Method, method_of_notebook
 from laprak.workspace.notebook_file import Notebook, notebook_json, position
 from laprak.workspace.origin import Origin
-from laprak.workspace.packaged import NOTEBOOKS, STOCK, TEMPLATES, TERMS_FILE, files_under
+from laprak.workspace.packaged import METHODS, NOTEBOOKS, STOCK, TEMPLATES, TERMS_FILE, files_under
 from laprak.workspace.parts import STARTS, read_terms, split_parts, text_of
 from laprak.workspace.releases import is_released, releases, today
 
+TEMPLATE_SUFFIXES = (".md", ".toml", ".typ", ".css", ".svg", ".bib", ".R")
 OPENS_STEP = re.compile(r"""open_step\(\s*["'](\w+)["']""")
 
 
@@ -34,43 +36,60 @@ class Workspace:
         return None if text is None or is_released(name, text) else text
 
     def own_templates(self) -> list[str]:
-        names = files_under(self.folder, TEMPLATES)
-        text_files = (
-            n for n in names if n.endswith((".md", ".toml", ".typ", ".css", ".svg", ".bib", ".R"))
-        )
+        names = files_under(self.folder, TEMPLATES, METHODS)
+        text_files = (n for n in names if n.endswith(TEMPLATE_SUFFIXES))
         return [name for name in (*text_files, TERMS_FILE) if self.own_text(name) is not None]
 
-    def template(self, name: str) -> Origin | None:
-        """`name` is a template's, or that of one of the student's files; ./NAME is only that."""
+    def template(self, name: str, methods: Sequence[Method] = ()) -> Origin | None:
+        """The workspace's, else a method's, else the shared one; else a file of the student's.
+
+        ./NAME is only such a file, and methods/NAME/… only that method's.
+        """
         if name.startswith("./"):
             return self._own_file(name[2:])
-        full = f"{TEMPLATES}/{name}"
-        own, stock = self.own_text(full), STOCK / full
-        if own is not None and full in STARTS and self.folder != STOCK:
-            return self._merged(full, own)
-        if own is None and stock.is_file():
-            return Origin(stock.name, read_text(stock), (stock.parent, self.folder))
-        return self._own_file(name if own is None else full)
+        shared, in_methods = f"{TEMPLATES}/{name}", [f"{one.path}/{name}" for one in methods]
+        places = [name] if name.startswith(f"{METHODS}/") else [*in_methods, shared]
+        # Each method has its own, which stands beside the shared one and not in its place.
+        places = [shared] if name == "uraian.md" else places
+        stock = [place for place in places if (STOCK / place).is_file()]
+        if stock and Path(name).name in STARTS:
+            return self._merged(stock[::-1])
+        for place in places:
+            if own := self._own_file(place):
+                return own
+        if stock:
+            path = STOCK / stock[0]
+            return Origin(path.name, read_text(path), (path.parent, self.folder), is_stock=True)
+        return self._own_file(name)
 
     def _own_file(self, name: str) -> Origin | None:
         text, beside = self.own_text(name), (self.folder / name).parent
         return None if text is None else Origin(name, text, (beside, self.folder))
 
-    def _merged(self, name: str, own_text: str) -> Origin:
-        """Today's parts in their order; the student's stand in for them, or follow them."""
-        stock, own = split_parts(name, read_text(STOCK / name)), split_parts(name, own_text)
-        parts = {key: [(0, line) for _, line in lines] for key, lines in stock.items()}
-        last = ""
-        for key, lines in own.items():
-            if key in stock:
-                last = key
-                if text_of(lines).strip() and not is_released(name, text_of(lines), key):
-                    parts[key] = lines
-            else:
-                parts[last] = parts[last] + lines
+    def _merged(self, names: list[str]) -> Origin:
+        """The first file's parts in their order; later files' stand in for them, or follow them."""
+        own = {name: text for name in names if (text := self.own_text(name))}
+        # In a clone, the edited file is the packaged one.
+        in_place = own if self.folder == STOCK else {}
+        layers = [(name, read_text(STOCK / name), name in in_place) for name in names]
+        layers += [(name, text, True) for name, text in own.items() if name not in in_place]
+        parts: dict[str, list[tuple[int, str]]] = {"": []}
+        for name, text, is_own in layers:
+            last = ""
+            for key, lines in split_parts(name, text).items():
+                is_copy = is_own and not in_place and is_released(name, text_of(lines), key)
+                if key not in parts and not is_copy:
+                    order = list(parts.items())
+                    order.insert(list(parts).index(last) + 1, (key, []))
+                    parts = dict(order)
+                last = key if key in parts else last
+                if text_of(lines).strip() and not is_copy:
+                    parts[key] = [(number * is_own, line) for number, line in lines]
         lines = [line for part in parts.values() for line in part]
-        numbers = tuple(number for number, _ in lines)
-        return Origin(name, text_of(lines), (self.folder / TEMPLATES, self.folder), numbers=numbers)
+        numbers = tuple(number for number, _ in lines) if own or len(names) > 1 else ()
+        shown = next(reversed(own), Path(names[0]).name)
+        folders = (self.folder / TEMPLATES, self.folder)
+        return Origin(shown, text_of(lines), folders, numbers=numbers)
 
     @cached_property
     def terms(self) -> dict[str, str]:
@@ -104,16 +123,21 @@ class Workspace:
         }
 
     @cached_property
+    def was_given_all(self) -> bool:
+        """Whether it holds most numbered stages."""
+        held = {position(notebook.stock)[0] for notebook in self.saved if notebook.stock}
+        return 2 * len(held) > len({position(name)[0] for name in today().notebooks})
+
+    @cached_property
     def deleted(self) -> list[str]:
-        """A workspace that holds most numbered stages was given them all."""
-        held = [notebook for notebook in self.saved if notebook.stock]
-        stages = {position(name)[0] for name in today().notebooks}
-        if 2 * len({position(notebook.stock or "")[0] for notebook in held}) <= len(stages):
+        if not self.was_given_all:
             return []
+        held = [notebook for notebook in self.saved if notebook.stock]
         versions = {migration.release_of(notebook).version for notebook in held}
         given = next(one for one in releases().values() if one.version in versions).notebooks
         stock_names = {notebook.stock for notebook in held}
-        return [name for name in today().notebooks if name in given and name not in stock_names]
+        gone = (name for name in today().notebooks if name in given and name not in stock_names)
+        return [name for name in gone if stock_path(name).parent.name == NOTEBOOKS]
 
     @cached_property
     def notebooks(self) -> list[Notebook]:
@@ -151,7 +175,7 @@ class Workspace:
             if notebook.name in outdated:
                 (kept / target.name).write_bytes(target.read_bytes())
             # A notebook that is new in this release would otherwise pass for a deleted one.
-            if notebook.name in outdated or (self.deleted and not target.exists()):
+            if notebook.name in outdated or (self.was_given_all and not target.exists()):
                 written = kept / ".writing"
                 written.write_bytes(notebook_json(stamped(notebook).content))
                 written.replace(target)
@@ -161,10 +185,16 @@ class Workspace:
         )
 
 
+def stock_path(name: str) -> Path:
+    """The default report's notebooks lie where people look first; others, with their method."""
+    path, method = STOCK / NOTEBOOKS / f"{name}.ipynb", method_of_notebook(name)
+    return STOCK / method.path / path.name if method and method.is_tuned else path
+
+
 def stock_notebook(name: str) -> Notebook:
-    path = STOCK / NOTEBOOKS / f"{name}.ipynb"
+    path = stock_path(name)
     if not path.is_file():
-        raise InputError(f"laprak's own {NOTEBOOKS}/{path.name} is missing; put it back.")
+        raise InputError(f"laprak's own {path.parent.name}/{path.name} is missing; put it back.")
     return Notebook.read(path, name)
 
 

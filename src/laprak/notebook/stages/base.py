@@ -16,7 +16,7 @@ from laprak.results.preparation import Preparation, TableEdits
 MADE_IN = {
     **dict.fromkeys(("X", "y", "X_filled", "time", "task", "positive"), "01_data"),
     **dict.fromkeys(("X_train", "y_train", "X_test", "y_test", "imputer"), "03_splitting"),
-    **dict.fromkeys(("model", "prediction", "train", "test", "best_nbagg"), "04_bagging"),
+    **dict.fromkeys(("model", "prediction", "train", "test", "best_nbagg", "best"), "04_bagging"),
 }
 
 
@@ -42,7 +42,7 @@ class Stage:
     def follow_saved(self, objects: dict[str, object]) -> dict[str, object]:
         """`step.save` under one of laprak's names is an edit too. Returns what is left to save."""
         link, ours = self.link, objects.keys() & MADE_IN.keys()
-        if not ours or (link.has("best_nbagg") and not link.context.stock):
+        if not ours or (link.has("best") and not link.context.stock):
             return objects
         is_split = link.has("X_train")
         if ours <= {"X", "X_filled"} and link.has("X") and not is_split:
@@ -98,6 +98,7 @@ class Stage:
         if not (is_first or prepared.steps):
             return before
         steps = [*steps, *map(unfitted, prepared.steps)]
+        link.save(fitted_steps=[*([] if is_first else link.load("fitted_steps")), *prepared.steps])
         resampled = any(map(is_sampler, steps))
         described = Preparation(
             steps=(*before.steps, *(part for one in prepared.steps for part in describe_step(one))),

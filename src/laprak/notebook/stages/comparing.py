@@ -19,6 +19,9 @@ from laprak.notebook.stages.base import Stage
 from laprak.results.model import Comparison
 from laprak.results.validation import Fit
 
+# The chosen model's row among the baselines.
+CHOSEN = ("bagging", "chosen_model")
+
 
 class Comparing(Stage):
     @cached_property
@@ -31,8 +34,8 @@ class Comparing(Stage):
         if self.link.load("preparation").resampled is None:
             return None
         X, y, rows, steps = self.link.load("X_split", "y", "train_rows", "steps")
-        scheme, count, seed = map(self.variable, ("cv", "folds", "seed"))
-        return validation.Folds(X.loc[rows], y[rows], steps, scheme=scheme, count=count, seed=seed)
+        splitter = validation.splitter_for(*map(self.variable, ("cv", "folds", "seed")))
+        return validation.Folds(X.loc[rows], y[rows], steps, splitter)
 
     @cached_property
     def out_of_fold(self) -> dict[int, Prediction]:
@@ -83,7 +86,7 @@ class Comparing(Stage):
                 "a sampler random_state=seed."
             )
         held_out = self.out_of_fold[best].shares if folds else models[best].oob_votes_
-        link.save(best_nbagg=best, held_out_shares=held_out)
+        link.save(best=best, best_nbagg=best, held_out_shares=held_out)
         comparison = Comparison(
             oob_curve=tuple(models[max(models)].oob_curve_),
             changed_rows=changed_rows(link.load_each("prediction")),
@@ -92,8 +95,8 @@ class Comparing(Stage):
             cv_scheme=folds.scheme if folds else None,
             cv_folds=len(folds) if folds else None,
         )
-        link.record(best_nbagg=best, comparison=comparison)
-        if self.variable("brief") or self.variable("protocol") == "r":
+        link.record(best_nbagg=best, best_model=list(models).index(best), comparison=comparison)
+        if self.variable("brief"):
             y_test, positive = link.load("y_test", "positive")
             chosen, seed = link.load_each("prediction")[best], self.variable("seed")
             link.record(intervals=intervals(y_test, chosen, positive, seed))
@@ -105,24 +108,15 @@ class Validating(Stage):
         link, names = self.link, self.names
         X, y, rows, steps = link.load("X_split", "y", "train_rows", "steps")
         splitter, validated = self.variable("pembagi"), names.get("hasil_cv")
-        kinds = {kind: scheme for scheme, kind in validation.SPLITTERS.items()}
-        scheme = names["cv"] if isinstance(splitter, list) else kinds.get(type(splitter))
-        if scheme is None:
-            raise EditError(
-                "The report describes StratifiedKFold, KFold, TimeSeriesSplit and LeaveOneOut; "
-                "choose with --cv and --folds, or write: pembagi = KFold(folds, shuffle=True)"
-            )
-        model = link.load_each("model")[link.load("best_nbagg")] if self.own else names["model"]
-        folds = validation.Folds(
-            X.loc[rows], y[rows], steps, scheme=scheme, count=names["folds"], seed=names["seed"]
-        )
+        model = link.load_each("model")[link.load("best")] if self.own else names["model"]
+        folds = validation.Folds(X.loc[rows], y[rows], steps, splitter)
         if validated is None:
             return folds, validation.cross_predict(model, folds)
-        expected = _recipe([*steps, validation.without_oob(model)])
+        expected = _recipe([*steps, *steps_of(validation.unfitted_copy(model))])
         fitted = validated.get("estimator", [None])[0]
         if "indices" not in validated or _recipe(steps_of(fitted)) != expected:
             raise EditError(
-                "Cross-validation must repeat the model of 04_bagging. Add steps in 03_splitting, "
+                "Cross-validation must repeat the chosen model. Add steps in 03_splitting, "
                 "and keep here: hasil_cv = cross_validate(alur, X_asli, y_asli, cv=pembagi, "
                 "return_estimator=True, return_indices=True)"
             )
@@ -130,24 +124,27 @@ class Validating(Stage):
 
     def held_out(self) -> Prediction:
         folds, by_fold = (self.variable(name, "tbl-cv") for name in ("lipatan", "prediksi_cv"))
-        on_test = self.link.load_each("prediction")[self.link.load("best_nbagg")]
+        on_test = self.link.load_each("prediction")[self.link.load("best")]
         # In time, the earlier folds are fitted on a small part of the rows.
         return validation.joined([*by_fold[-1 if folds.scheme == "time" else 0 :], on_test])
 
     def _fit(self) -> Fit:
-        y, rows, best = self.link.load("y", "train_rows", "best_nbagg")
+        y, rows, best = self.link.load("y", "train_rows", "best")
         return judge_fit(y[rows], self.link.load_each("fitted")[best], y, self.held_out().values)
 
     def finish(self) -> None:
         fit, scores = self._fit(), self.variable("skor", "tbl-pembanding")
         made = [*self.variable("periksa", "pemeriksaan"), *checks.fit(fit)]
         curve = self.variable("kurva", "fig-belajar")
+        if self.link.context.settings.is_tuned:
+            out_of_fold = validation.joined(self.variable("prediksi_cv", "tbl-cv"))
+            self.link.save(held_out_shares=out_of_fold.shares)
         self.link.record(
             cross_validation=self.variable("hasil", "tbl-cv"),
             learning_curve=curve.model_copy(update={"diagnosis": fit.diagnosis}),
             fit=fit,
             dependence=self.link.history.left_by("fig-parsial").get("parsial", ()),
-            baselines={name: one for name, one in scores.items() if name != "bagging"},
+            baselines={name: one for name, one in scores.items() if name not in CHOSEN},
             uncertainty=self.variable("uji", "tbl-selang"),
             importance=self.variable("penting", "fig-kepentingan"),
             checks=made,

@@ -7,13 +7,20 @@ import pandas as pd
 from sklearn.metrics import roc_curve
 
 from laprak.analysis.bagging import Bagging
-from laprak.analysis.describe import describe_residuals, describe_roc, describe_votes
+from laprak.analysis.describe import (
+    describe_least_sure,
+    describe_residuals,
+    describe_roc,
+    describe_votes,
+)
 from laprak.analysis.first_tree import first_tree
 from laprak.analysis.metrics import score
+from laprak.analysis.predicting import predict
 from laprak.errors import EditError
 from laprak.notebook import pipeline_edits
 from laprak.notebook.pipeline_edits import Prepared
 from laprak.notebook.stages.base import Stage
+from laprak.settings import FLAGSHIP
 
 MODEL_LINE = "model = Bagging(pohon, nbagg, random_state=seed)"
 
@@ -76,14 +83,18 @@ class Fitting(Stage):
         # Smaller folds must grow the same kind of tree.
         link.save(model=model.set_params(estimator=model.estimator_, binned=False))
         top = first_tree(model, self.names["X_train"])
-        link.record(**dict(model.summary()), preparation=preparation, first_tree=top)
+        params = {"nbagg": model.nbagg} | self.names.get("pengaturan", {})
+        link.record(method=FLAGSHIP, params=params, **dict(model.summary()), first_tree=top)
+        link.record(
+            features=list(model.dtypes_), rows_fitted=len(model.y_), preparation=preparation
+        )
 
 
 class Evaluating(Stage):
     def finish(self) -> None:
         link, names = self.link, ("model", "X_test", "y_test")
         model, X_test, y_test = link.load(*names) if self.own else map(self.variable, names)
-        prediction = model.aggregate(X_test)
+        prediction = predict(model, X_test, y_test)
         shown = link.history.left_by("tbl-metrik")
         if self.own and not (
             np.array_equal(shown.get("y_pred", prediction.values), prediction.values)
@@ -92,28 +103,29 @@ class Evaluating(Stage):
             raise EditError(
                 "The tables would show other predictions than the text describes. Keep "
                 "y_pred = model.predict(X_test), and give your own another name. Change the model "
-                "in 04_bagging, and the threshold with --cost-fn."
+                "in its own notebook, and the threshold with --cost-fn."
             )
         X_real, y, rows, positive = link.load("X_real", "y", "train_rows", "positive")
-        fitted = model.aggregate(X_real)
+        fitted = predict(model, X_real, y)
         scores = {
             "test": score(y_test, prediction, positive),
             "train": score(y[rows], fitted, positive),
         }
         link.save(prediction=prediction, fitted=fitted.values, **scores)
-        link.record(
-            **scores, **{} if prediction.shares is None else {"tied_test_rows": prediction.ties}
-        )
+        draws_ties = isinstance(model, Bagging) and prediction.shares is not None
+        link.record(**scores, **{"tied_test_rows": prediction.ties} if draws_ties else {})
 
 
 class Roc(Stage):
     def finish(self) -> None:
         link = self.link
-        assert link.context.value
         link.save(roc=self.variable("kurva", "tbl-auc"))
         y_test, prediction = link.load("y_test", "prediction")
-        link.record(votes=describe_votes(y_test, prediction, link.context.value))
-        if (positive := link.load("positive")) and y_test.nunique() == 2:
+        if isinstance(nbagg := link.context.value, int):
+            link.record(votes=describe_votes(y_test, prediction, nbagg))
+        else:
+            link.record(least_sure=describe_least_sure(y_test, prediction))
+        if (positive := link.load("positive")) is not None and y_test.nunique() == 2:
             fpr, tpr, _ = roc_curve(
                 y_test == positive, prediction.shares[positive], drop_intermediate=False
             )

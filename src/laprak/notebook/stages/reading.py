@@ -3,6 +3,7 @@
 from sklearn.base import clone
 
 from laprak.analysis.describe import describe_data
+from laprak.data.dataset import class_named
 from laprak.data.target import task_of
 from laprak.notebook import table_edits
 from laprak.notebook.stages.base import Stage
@@ -26,12 +27,12 @@ class Reading(Stage):
             )
             summary, description = (
                 dataset.summary_of(X, y, task_of(y, None), positive),
-                describe_data(X, y, positive),
+                describe_data(X, y, class_named(y, positive)),
             )
             learned = table_edits.learning_calls(link.history)
             edits = table_edits.describe_edits(X, y, dataset, learned)
         time = None if dataset.time is None else dataset.time[y.index]
-        link.save(X=X, y=y, time=time, task=summary.task, positive=summary.positive)
+        link.save(X=X, y=y, time=time, task=summary.task, positive=class_named(y, summary.positive))
         link.record(task=summary.task, data=summary, description=description)
         self.note_edits(edits)
 

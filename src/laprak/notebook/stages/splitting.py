@@ -1,9 +1,10 @@
 """03: the split, and the pipeline that prepares both parts."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
 from laprak.analysis.describe import describe_split
@@ -16,7 +17,12 @@ from laprak.notebook.link import Link
 from laprak.notebook.pipeline_edits import Prepared
 from laprak.notebook.stages.base import Stage
 from laprak.notebook.table_edits import RESAMPLE_LINE
-from laprak.results.preparation import FEWEST_TEST_ROWS, FEWEST_TRAINING_ROWS, Imputation
+from laprak.results.preparation import (
+    FEWEST_TEST_ROWS,
+    FEWEST_TRAINING_ROWS,
+    Imputation,
+    SplitMethod,
+)
 
 SPLIT_LINE = (
     "X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=seed)"
@@ -61,10 +67,11 @@ class Splitting(Stage):
         self._check_sizes(prepared, y[train], y_test)
         if link.has("polyreg") or (self.own and not X.equals(link.load("X"))):
             link.save(X_split=X, X_filled=X)
-        self.hand_on(prepared)
+        is_resampled = self.hand_on(prepared).resampled is not None
         link.save(y_test=y_test, train_rows=train)
         split = describe_split(y[train], y_test)
-        link.record(split=split.model_copy(update={"method": self._method(y, train)}))
+        how = {"method": self._method(y, train), "is_resampled": is_resampled}
+        link.record(split=split.model_copy(update=how))
         if not link.has("polyreg"):
             link.record(imputation=self._imputation(X, prepared))
 
@@ -93,16 +100,31 @@ class Splitting(Stage):
             prepared = start.then([*imputer, *prepared.steps])
         return train, pipeline_edits.checked(prepared.then(fed(self._samplers, prepared.X_train)))
 
-    def _method(self, y: pd.Series, train: pd.Index) -> Literal["stratified", "time", "own"]:
-        time, settings = self.link.load("time"), self.link.context.settings
-        if not self.own or train.equals(split_rows(y, settings.train_size, settings.seed, time)[0]):
-            return "stratified" if time is None else "time"
-        if time is not None:
+    def _method(self, y: pd.Series, train: pd.Index) -> SplitMethod:
+        kind, time = self.names["split"], self.link.load("time")
+        usual: SplitMethod = kind if kind != "caret" else "stratified" if time is None else "time"
+        if not self.own or train.equals(self._stock_rows(y, time)):
+            return usual
+        if usual in ("time", "given"):
             raise EditError(
-                "With a time column the latest rows are the test rows. Remove time_column, or "
-                "write: baris_latih, baris_uji = split_rows(y, train_size, seed, time)"
+                "With a time column the latest rows are the test rows, and with --test-data that "
+                "file's. Remove the option, or put back the cell that splits the rows."
             )
         return "own"
+
+    def _stock_rows(self, y: pd.Series, time: pd.Series | None) -> pd.Index:
+        kind, settings = self.names["split"], self.link.context.settings
+        if kind == "caret":
+            return split_rows(y, settings.train_size, settings.seed, time)[0]
+        if kind == "given":
+            return y.index[y.index < self.names["awal_uji"]]
+        return train_test_split(
+            y.index if time is None else time.sort_values(kind="stable").index,
+            test_size=round(1 - settings.train_size, 12),
+            random_state=settings.seed,
+            shuffle=time is None,
+            stratify=y if kind == "stratified" else None,
+        )[0]
 
     def _check_sizes(self, prepared: Prepared, y_train: pd.Series, y_test: pd.Series) -> None:
         if len(y_train) < FEWEST_TRAINING_ROWS or len(y_test) < FEWEST_TEST_ROWS:

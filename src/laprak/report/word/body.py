@@ -74,7 +74,7 @@ class BodyWriter:
             element.text = element.text.removeprefix(f"{number} ")
         # The heading styles carry the chapters' numbering.
         own = "" if numbering == CHAPTERS else numbered_as(numbering, 0)
-        start = chapter_number(number) if number and level == 1 else ""
+        start = chapter_number(number) if " " in number and level == 1 else ""
         written = self.runs.bookmarked(element, start + self.runs.write(element))
         return paragraph(written, f"Heading{level}", own)
 

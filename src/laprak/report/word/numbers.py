@@ -32,7 +32,9 @@ def chapter_number(number: str) -> str:
 def heading_number(heading: Element, words: dict[str, Any]) -> tuple[str, int]:
     """The number that starts it, and Word's numbering for that."""
     level = HEADING_TAGS.index(heading.tag)
-    usual = r"\d+" + r"\.\d+" * level if level else re.escape(words["chapter"]) + " [IVX]+"
+    usual = r"(?:\d+|[A-Z])" + r"\.\d+" * level
+    if not level:
+        usual = re.escape(words["chapter"]) + r" [IVX]+|[A-Z]\."
     patterns = {CHAPTERS: usual, APPENDICES: re.escape(words["appendix"]) + r" \d+\."}
     for numbering, pattern in patterns.items():
         if found := re.match(f"({pattern}) ", heading.text or ""):
@@ -44,7 +46,7 @@ def reference_fields(main: Element, words: dict[str, Any]) -> dict[str, tuple[st
     """By a link's address: its target's number, which ends its text, and the switches of REF."""
     numbers = {
         heading: (heading_number(heading, words)[0].rstrip("."), "\\r \\h")
-        for heading in main.iter(*HEADING_TAGS[1:])
+        for heading in main.iter(*HEADING_TAGS)
     }
     for figure in main.iter("figure"):
         numbers[figure] = ("\xa0".join(figure.findtext("figcaption").split()[:2]), "\\h")
@@ -57,15 +59,16 @@ def numbered_as(numbering: int, level: int) -> str:
     return tag("numPr", value("ilvl", level) + value("numId", numbering))
 
 
-def heading_definitions(words: dict[str, Any]) -> tuple[str, str]:
+def heading_definitions(words: dict[str, Any], is_lettered: bool) -> tuple[str, str]:
     """The abstract numberings and their instances, which the schema keeps apart."""
 
     def level(at: int, text: str, style: str = "") -> str:
         shown = value("suff", "space" if text else "nothing") + value("lvlText", text)
-        return tag("lvl", value("start", 1) + value("numFmt", "decimal") + style + shown, ilvl=at)
+        kind = "upperLetter" if is_lettered and style and not at else "decimal"
+        return tag("lvl", value("start", 1) + value("numFmt", kind) + style + shown, ilvl=at)
 
-    # The first level only counts: `chapter_number` prints it.
-    texts = ("", "%1.%2", "%1.%2.%3", "%1.%2.%3.%4")
+    # A chapter's level only counts: `chapter_number` prints it.
+    texts = ("%1." * is_lettered, "%1.%2", "%1.%2.%3", "%1.%2.%3.%4")
     chapters = (level(at, t, value("pStyle", f"Heading{at + 1}")) for at, t in enumerate(texts))
     levels = {
         CHAPTERS: "".join(chapters),

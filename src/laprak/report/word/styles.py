@@ -36,7 +36,7 @@ def _lines(*sides: str, colour: str, space: int = 0) -> str:
     return "".join(tag(side, val="single", sz=4, space=space, color=colour) for side in sides)
 
 
-def styles(layout: Layout) -> str:
+def styles(layout: Layout, is_lettered: bool) -> str:
     size, width = layout.font_size, layout.text_width * POINTS_PER_CM
     keep, bold, centred = tag("keepNext"), tag("b"), value("jc", "center")
 
@@ -45,7 +45,11 @@ def styles(layout: Layout) -> str:
         return tag("spacing", before=twips(before), after=twips(after), line=line, lineRule="auto")
 
     def heading(level: int) -> str:
-        place = spacing(after=size) + centred if level == 1 else spacing(before=size)
+        place = (
+            spacing(after=size) + centred
+            if level == 1 and not is_lettered
+            else spacing(before=size)
+        )
         numbered = numbered_as(CHAPTERS, level - 1)
         properties = keep + tag("keepLines") + numbered + place + value("outlineLvl", level - 1)
         return _style(

@@ -39,7 +39,11 @@ def _fill(element: Any, xml: str) -> None:
 
 
 def write_word(
-    page: bytes, page_numbers: Callable[[], list[str]], settings: Settings, words: dict[str, Any]
+    page: bytes,
+    page_numbers: Callable[[], list[str]],
+    settings: Settings,
+    words: dict[str, Any],
+    is_lettered: bool,
 ) -> bytes:
     layout, document = settings.layout, docx.Document()
     root = html.document_fromstring(page, html.HTMLParser(encoding="utf-8", huge_tree=True))
@@ -48,8 +52,8 @@ def write_word(
     runs = RunWriter(document.part, layout.font_size, room, reference_fields(main, words))
     writer = BodyWriter(runs, layout, words)
 
-    chapters = _by_chapter(writer, list(main))
-    numbers = iter(page_numbers())
+    chapters = [writer.block(main)] if is_lettered else _by_chapter(writer, list(main))
+    numbers = iter([] if is_lettered else page_numbers())
     instructions = iter(
         [
             'TOC \\o "1-3" \\h \\z',
@@ -64,12 +68,14 @@ def write_word(
     margins = _Margins(document, layout)
     sections = [(writer.cover(cover), margins.cover())]
     sections += [(blocks, margins.front()) for blocks in preliminaries]
-    sections += [(blocks, margins.chapter(not at)) for at, blocks in enumerate(chapters)]
+    sections += [
+        (blocks, margins.chapter(not at, is_lettered)) for at, blocks in enumerate(chapters)
+    ]
     *earlier, (last_blocks, last_section) = sections
     body = "".join(_ended(blocks, section) for blocks, section in earlier)
     _fill(document.element.body, body + _ended(last_blocks, "") + last_section)
-    _fill(document.styles.element, styles(layout))
-    definitions, numberings = heading_definitions(words)
+    _fill(document.styles.element, styles(layout, is_lettered))
+    definitions, numberings = heading_definitions(words, is_lettered)
     numberings += "".join(writer.numberings)
     _fill(document.part.numbering_part.element, list_definition() + definitions + numberings)
     _fill(document.settings.element, tag("compat", tag("compatSetting", **WORD_2013)))
@@ -154,9 +160,11 @@ class _Margins:
             "sectPr", self._number_in("footer") + self._page + tag("pgNumType", fmt="lowerRoman")
         )
 
-    def chapter(self, is_first: bool) -> str:
+    def chapter(self, is_first: bool, is_lettered: bool) -> str:
         numbers = tag("pgNumType", fmt="decimal", **({"start": 1} if is_first else {}))
-        places = self._number_in("header") + self._number_in("footer", "first")
+        places = self._number_in("footer" if is_lettered else "header") + self._number_in(
+            "footer", "first"
+        )
         return tag("sectPr", places + self._page + numbers + tag("titlePg"))
 
 

@@ -25,7 +25,7 @@ from laprak.workspace.resolver import Workspace
 class Excerpt:
     def __init__(self, folder, markdown, bibliography="", **layout):
         self.settings = Settings.model_validate({"layout": layout})
-        self.templates = Templates(Workspace(folder))
+        self.templates = Templates(Workspace(folder), [])
         assets, origin = Assets(), Origin("teks.md", markdown)
         for one in (self.templates.origin("references.bib"), Origin("pustaka.bib", bibliography)):
             assets.add_bibliography(one)
@@ -33,7 +33,7 @@ class Excerpt:
         blocks = [Block(line, origin) for line in (*start, '#show: chapter.with(1, [#"ISI"])')]
         blocks += Converter(assets, self.settings.layout).convert(markdown, origin, "Keluaran", 2)
         blocks.append(Block(code.call("references", list(assets.bibliographies)), origin))
-        document = Document("Judul", blocks, assets, {}, [])
+        document = Document("Judul", blocks, assets, {}, [], False)
         self.typesetter = Typesetter(document, self.templates, self.settings)
         self.typesetter.write_to(folder)
 
@@ -69,7 +69,7 @@ class Excerpt:
     @cached_property
     def docx(self):
         numbers = self.typesetter.page_numbers
-        return write_word(self._typeset, numbers, self.settings, self.templates.words)
+        return write_word(self._typeset, numbers, self.settings, self.templates.words, False)
 
     @cached_property
     def word(self):

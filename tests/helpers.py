@@ -117,6 +117,11 @@ class Workspace:
 
     def run_by_hand(self, notebook, folder="notebooks"):
         """As Run All does. Returns all that its cells printed."""
+        cells = self.run_notebook(notebook, folder)["cells"]
+        outputs = (out for cell in cells for out in cell.get("outputs", ()))
+        return "".join("".join(out.get("text") or out["data"]["text/plain"]) for out in outputs)
+
+    def run_notebook(self, notebook, folder):
         command = [sys.executable, "-m", "nbconvert", "--execute", "--to", "notebook", "--stdout"]
         done = subprocess.run(
             [*command, self.path / folder / f"{notebook}.ipynb"],
@@ -125,10 +130,7 @@ class Workspace:
             timeout=180,
         )
         assert done.returncode == 0, done.stderr.decode(errors="replace")
-        outputs = (
-            out for cell in json.loads(done.stdout)["cells"] for out in cell.get("outputs", ())
-        )
-        return "".join("".join(out.get("text") or out["data"]["text/plain"]) for out in outputs)
+        return json.loads(done.stdout)
 
     @property
     def results(self):

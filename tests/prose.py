@@ -8,9 +8,10 @@ from functools import cache
 from helpers import FIXTURES, squeezed
 
 from laprak.configuration import load_settings
-from laprak.report.template_values import Provenance, template_values
+from laprak.report.template_values import Provenance, template_values, with_phrases
 from laprak.report.templates import Templates
 from laprak.results import Results
+from laprak.workspace.methods import method_named
 from laprak.workspace.resolver import Workspace
 
 
@@ -21,7 +22,7 @@ def stored():
 
 @cache
 def _templates():
-    return Templates(Workspace(FIXTURES))
+    return Templates(Workspace(FIXTURES), [method_named("bagging", False)])
 
 
 def say(section, models=None, best=None, own_work=(), **changes):
@@ -34,11 +35,12 @@ def say(section, models=None, best=None, own_work=(), **changes):
             for nbagg, own in models.items()
         ]
         raw["best_nbagg"] = best or next(iter(models))
+        raw["best_model"] = list(models).index(raw["best_nbagg"])
         raw["comparison"] = raw["comparison"] | {"changed_rows": [0] * (len(models) - 1)}
     run = Provenance("data.csv", "", "", {}, None, own_work)
     values = template_values(Results.model_validate(raw), load_settings(FIXTURES, {}), [], run)
-    values |= templates.definitions("frasa.md", values) | dict.fromkeys(
-        ("cells", "diagram", "if_cited"), lambda *_, **__: ""
-    )
+    values |= dict.fromkeys(("cells", "diagram", "if_cited"), lambda *_, **__: "")
+    values |= dict.fromkeys(("includes", "follows"), lambda _: True) | {"has": lambda _: False}
+    values = with_phrases(templates, values)
     text = html.unescape(templates.render(f"{section}.md", values))
     return squeezed(re.sub(r"[`*]|</?em>", "", text))

@@ -59,7 +59,10 @@ def test_few_test_positives():
 
 
 def fit_findings(X, y, tree, positive="yes"):
-    model, folds = Bagging(tree, 15), validation.Folds(X, y, [], scheme="kfold", count=5, seed=0)
+    model, folds = (
+        Bagging(tree, 15),
+        validation.Folds(X, y, [], validation.splitter_for("kfold", 5, 0)),
+    )
     held_out = validation.joined(validation.cross_predict(model, folds))
     fitted = model.fit(X, y).aggregate(X).values
     made = [

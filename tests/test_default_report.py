@@ -9,6 +9,7 @@ from openxml_audit import OpenXmlValidator
 
 import laprak
 
+STOCK_NOTEBOOKS = [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("methods/*/*.ipynb")]
 CM = 72 / 2.54
 IN_R = json.loads((FIXTURES / "r/breast_cancer.234.mice.json").read_bytes())
 CHAPTERS = ["BAB I PENDAHULUAN", "BAB II TINJAUAN PUSTAKA", "BAB III METODE PENELITIAN"]
@@ -133,7 +134,7 @@ def test_the_word_file_follows_the_schema_and_its_contents_are_filled(default_ru
 
 
 def test_committed_notebooks_are_clean_and_short():
-    for path in (ROOT / "notebooks").glob("*.ipynb"):
+    for path in STOCK_NOTEBOOKS:
         cells = [c for c in json.loads(path.read_bytes())["cells"] if c["cell_type"] == "code"]
         assert sum("parameters" in cell["metadata"].get("tags", []) for cell in cells) == 1
         for cell in cells:
@@ -145,7 +146,7 @@ def test_committed_notebooks_are_clean_and_short():
 def test_printed_cells_import_only_the_public_api():
     manual = (ROOT / "docs/notebooks.md").read_text(encoding="utf-8")
     assert all(f"`{name}" in manual for name in laprak.__all__)
-    for path in (ROOT / "notebooks").glob("*.ipynb"):
+    for path in STOCK_NOTEBOOKS:
         for cell in json.loads(path.read_bytes())["cells"]:
             hidden = {"remove-cell", "remove-input"} & set(cell["metadata"].get("tags", []))
             source = "" if hidden or cell["cell_type"] != "code" else "".join(cell["source"])

@@ -87,7 +87,7 @@ def test_undefined_metrics_are_none():
 )
 def test_folds_agree_with_scikit_learn(scheme, splitter):
     (X, y), model = signal_data(40), Bagging(DecisionTreeClassifier(), 3)
-    folds = validation.Folds(X, y, [], scheme=scheme, count=5, seed=3)
+    folds = validation.Folds(X, y, [], validation.splitter_for(scheme, 5, 3))
     ours = validation.score_folds(folds, validation.cross_predict(model, folds), 3, "yes")
     theirs = model_selection.cross_val_score(model, X, y, cv=splitter, scoring="accuracy")
     assert [fold.accuracy for fold in ours.folds] == pytest.approx(theirs)
@@ -107,9 +107,9 @@ def test_the_imputer_is_refitted_once_in_each_fold():
             return X
 
     (X, y), model = signal_data(60), Bagging(DecisionTreeClassifier(), 2)
-    folds = validation.Folds(X, y, [Spy()], scheme="stratified", count=5, seed=0)
+    folds = validation.Folds(X, y, [Spy()], validation.splitter_for("stratified", 5, 0))
     validation.cross_predict(model, folds)
-    learning_curve(model, folds)
+    learning_curve(model, folds, 0, {})
     assert seen == [fitted.tolist() for fitted, _ in folds.splits]
 
 
@@ -121,8 +121,8 @@ def test_the_hold_out_by_time_is_the_latest_rows():
 
 def test_the_learning_curve_agrees_with_scikit_learn():
     (X, y), model = signal_data(200), Bagging(DecisionTreeClassifier(), 5)
-    folds = validation.Folds(X, y, [], scheme="stratified", count=5, seed=0)
-    curve = learning_curve(model, folds)
+    folds = validation.Folds(X, y, [], validation.splitter_for("stratified", 5, 0))
+    curve = learning_curve(model, folds, 0, {})
     splits = [(curve_rows(y, fitted, 0), held_out) for fitted, held_out in folds.splits]
     _, train, held_out = model_selection.learning_curve(
         model, X, y, cv=splits, train_sizes=curve.sizes, scoring="accuracy"

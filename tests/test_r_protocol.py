@@ -44,7 +44,7 @@ def test_agrees_with_r(path):
     for expected in in_r["models"]:
         model = Bagging(Rpart(), expected["nbagg"], in_r["seed"]).fit(X.loc[train], y[train])
         scores = score(y[test], model.aggregate(X.loc[test]), data.positive)
-        assert model.summary().rows_fitted == in_r["rows_fitted"]
+        assert len(model.y_) == in_r["rows_fitted"]
         assert model.oob_error_ == pytest.approx(expected["oob_error"], abs=1e-7)
         assert np.array_equal(scores.confusion, expected["confusion"])
         assert "auc" not in expected or scores.auc == pytest.approx(expected["auc"], abs=1e-7)

@@ -7,11 +7,10 @@ import tarfile
 
 import pytest
 from helpers import FIXTURES, QUICK, ROOT, Workspace
-from record_release import describe
+from record_release import tables
 
 from laprak import __version__
 from laprak.workspace import resolver
-from laprak.workspace.releases import TABLE
 
 FLAGS = ("--nbagg", "25", "50", "100", "--format", "html", "--output", "baru")
 LAST_CELL = "Sel ini menyimpan hasil"
@@ -35,7 +34,8 @@ def old(frozen, tmp_path, default_run):
 
 
 def test_the_table_lists_todays_files():
-    assert json.loads(TABLE.read_bytes())[__version__] == describe(ROOT), "run record_release.py"
+    for path, described in tables(ROOT).items():
+        assert json.loads(path.read_bytes())[__version__] == described, "run record_release.py"
 
 
 @pytest.mark.parametrize("saved_again", [False, True], ids=["untouched", "saved by Jupyter"])

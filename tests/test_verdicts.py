@@ -115,7 +115,7 @@ def test_partial_dependence_agrees_with_scikit_learn(name, positive):
     X["group"] = pd.Categorical(np.where(X.pop("x3") + (y == "yes") > 0.5, "p", "q"))
     tree, y = (DecisionTreeClassifier(), y) if positive else (DecisionTreeRegressor(), X.pop("x1"))
     model = Bagging(tree, 5).fit(X, y)
-    ours = partial_dependence(model, X, name, positive, 0)
+    ours = partial_dependence(model, X, y, name, positive, 0)
     theirs = inspection.partial_dependence(
         model, X, [name], custom_values={name: ours.values}, method="brute"
     )["average"][0]

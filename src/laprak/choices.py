@@ -38,7 +38,8 @@ def swept_values(method: Method, settings: AnalysisSettings, task: str) -> list[
 def other_parameters(method: Method, settings: AnalysisSettings) -> dict[str, Any]:
     """For an ensemble of a base estimator, they are the base's."""
     found = {name: value for owner, name, value in _entries(settings) if owner == method.name}
-    sweep = method_named(settings.base).sweep if method.takes_base else None
+    base = base_of(settings) if method.takes_base else None
+    sweep = base.sweep if base else None
     if sweep and not _is_swept(sweep.option, settings) and getattr(settings, sweep.option):
         (value,) = getattr(settings, sweep.option)
         found[sweep.parameter] = None if value == "none" else value
@@ -79,9 +80,8 @@ def _value(text: str) -> Any:
 def unused_options(settings: AnalysisSettings, given: Collection[str]) -> dict[str, list[str]]:
     """Of the given keys, those of other methods, each with the methods that take it."""
     methods = methods_of(settings)
-    bases = [method_named(settings.base)] * any(method.takes_base for method in methods)
-    used = {one.sweep.option for one in (*methods, *bases) if one.sweep}
-    used |= {"base"} if bases else set()
+    used = {one.sweep.option for one in (*methods, base_of(settings)) if one and one.sweep}
+    used |= {"base" for method in methods if method.takes_base}
     owners: dict[str, dict[str, None]] = {}
     for method in all_methods():
         for key in (method.sweep and method.sweep.option, method.takes_base and "base"):
@@ -110,8 +110,8 @@ def check_choices(settings: AnalysisSettings) -> None:
 
 
 def _check_parameters(method: Method, settings: AnalysisSettings) -> None:
-    target = method_named(settings.base) if method.takes_base else method
-    sweep = target.sweep
+    target = base_of(settings) if method.takes_base else method
+    sweep = target.sweep if target else None
     is_base_option = method.takes_base and sweep and not _is_swept(sweep.option, settings)
     if sweep and is_base_option and len(getattr(settings, sweep.option)) > 1:
         raise InputError(f"For what is bagged, give --{sweep.option.replace('_', '-')} one value.")

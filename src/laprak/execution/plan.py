@@ -90,7 +90,7 @@ def _cells_that_apply(notebook: Notebook, facts: Facts) -> list[Cell]:
 
 def filled_in(source: str, facts: Facts) -> str:
     """`#| code: NAME` stands for the code that the settings give under that name."""
-    name = options(source).get("code")
+    name = options(source).get("code", "")
     return str(facts[name]) if name in facts else source
 
 

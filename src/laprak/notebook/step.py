@@ -109,7 +109,7 @@ class Step:
     def whole(self, model: Any) -> tuple[Model, pd.DataFrame, pd.DataFrame]:
         """The model as a function of the predictors, with its training and test rows of them."""
         if isinstance(model, bagging.Bagging):
-            return (model, *self.load("X_train", "X_test"))
+            return model, self.load("X_train"), self.load("X_test")
         X, y, rows, y_test, steps = self.load(
             "X_split", "y", "train_rows", "y_test", "fitted_steps"
         )

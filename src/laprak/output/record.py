@@ -78,6 +78,9 @@ def provenance(
     name = run.settings.data.file
     shown = example(name).get("csv", Path(name).name)
     data, code = run.settings.data, [text for done in run.finished for text, _ in done.step.code]
+    unused = [] if "statsmodels" in "".join(code) else ["statsmodels"]
+    if run.settings.analysis.is_tuned and run.facts["imputation"] != "mice":
+        unused += ["miceforest", "lightgbm"]
     return Provenance(
         shown,
         checksum,
@@ -86,7 +89,7 @@ def provenance(
         own_work=own,
         test_name=Path(data.test_data).name,
         new_name=Path(data.predict).name,
-        libraries=[name for name in versions if name != "statsmodels" or name in "".join(code)],
+        libraries=[name for name in versions if name not in unused],
     )
 
 

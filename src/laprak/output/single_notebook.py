@@ -187,7 +187,7 @@ class SingleNotebook:
             cell | {"metadata": {"laprak": {"number": at, "own": True, "stock_id": False}}}
             for at, cell in enumerate([moving, *cells])
         ]
-        fresh = [cell | {"outputs": []} if is_code(cell) else cell for cell in numbered]
+        fresh: list[Cell] = [cell | {"outputs": []} if is_code(cell) else cell for cell in numbered]
         step = Step(Notebook(folder / NAME, fresh, {}), fresh, {}, None, "analisis")
         try:
             again = run.runner.run(step, [], lambda *_: nullcontext()).executed["cells"][1:]

@@ -120,8 +120,9 @@ def _results_table(results: Results) -> Table:
     held_out = "CV error" if results.comparison.cv_errors else "OOB error"
     for heading in ("nbagg" if is_bagged else "model", held_out, *scores[0]):
         table.add_column(heading, justify="right", overflow="fold")
-    for model, error, test in zip(results.models, results.held_out_errors, scores, strict=True):
-        values, value = (error, *test.values()), model.value
+    for at, test in enumerate(scores):
+        model = results.models[at]
+        values, value = (results.held_out_errors[at], *test.values()), model.value
         if not is_bagged:
             has_value = value is not None or method_named(model.method).sweep
             value = f"{model.method} {value}" if has_value else model.method

@@ -89,7 +89,7 @@ class Assembler:
         }
 
     def _selection(self, values: dict[str, Any]) -> Selection:
-        return Selection(values["best"].variant, values["short"])
+        return Selection(values["best"].variant, values["short"], len(values["methods"]))
 
     def assemble(self) -> Document:
         front, appendix = self.outline.front, self.outline.appendix

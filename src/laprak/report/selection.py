@@ -13,17 +13,20 @@ MOST_SHORT_ROWS = 10
 @dataclass(frozen=True)
 class Selection:
     best: Variant
-    is_short: bool = False
+    is_short: bool
+    methods: int
 
 
 def as_printed(item: Shown, selection: Selection) -> Shown | None:
     table, best = item.content, selection.best
     if item.printing == "cited" or (item.printing == "best" and item.variant not in (None, best)):
         return None
-    if selection.is_short and not item.is_essential:
+    if selection.is_short and item.in_short < selection.methods:
         return None
     if not item.printing or not isinstance(table, Table):
         return item
+    if item.printing == "long":
+        return None if selection.is_short and len(table.rows) > 2 * MOST_SHORT_ROWS else item
     is_stacked = item.is_stacked and table.index_columns > 1
     if is_stacked and (item.printing == "best" or len(table.rows) > MOST_STACKED_ROWS):
         rows = tuple(row[1:] for row in table.rows if row[0] == variant_title(best))

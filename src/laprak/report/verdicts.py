@@ -8,7 +8,7 @@ from typing import Literal
 
 from laprak.report.wording import SIGNIFICANCE, auc_band, verdict
 from laprak.results import Results
-from laprak.results.model import BaggedModel, ClassScores, TunedModel
+from laprak.results.model import BaggedModel, ClassScores, Model
 from laprak.results.validation import Interval, Threshold
 
 Agreement = Literal["agrees", "test_worse", "test_better"]
@@ -108,7 +108,7 @@ def decide(results: Results, own_code: str = "") -> Verdicts:
     )
 
 
-def _is_rival(model: BaggedModel | TunedModel, results: Results) -> bool:
+def _is_rival(model: Model, results: Results) -> bool:
     """Among several methods, the choice is between their best models."""
     return not results.comparison.pairs or getattr(model, "is_chosen", True)
 

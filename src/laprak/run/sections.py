@@ -1,6 +1,7 @@
 """What executed notebooks show, as the sections of BAB IV."""
 
 import base64
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -51,10 +52,10 @@ class Shown:
     is_labelled: bool = False
     # Whether it holds the tables of all variants.
     is_stacked: bool = False
-    # `#| print:` may say "best" (model only), "brief" (if it is short) or "cited".
+    # `#| print:` may say "best" (model only), "brief" (if short), "long" or "cited".
     printing: str = ""
-    # Whether a short report prints it too.
-    is_essential: bool = True
+    # A short report prints it, if that compares at most this many methods.
+    in_short: float = math.inf
 
 
 @dataclass
@@ -125,18 +126,18 @@ def collect_sections(notebooks: Sequence[Executed], terms: dict[str, str]) -> li
                 view = CellView(None, [Shown("markdown", source, origin)])
             else:
                 view = _code_cell(cell, cells, origin, sections[-1].id, names, terms)
-            view.shown = [
-                replace(item, is_essential=_is_essential(item, cell)) for item in view.shown
-            ]
+            view.shown = [replace(item, in_short=_in_short(item, cell)) for item in view.shown]
             sections[-1].cells.append(view)
     return sections
 
 
-def _is_essential(item: Shown, cell: dict[str, Any]) -> bool:
-    """The tag `short` keeps a stock cell's output, and `short-code` its code as well."""
-    if about(cell)["own"] or "short-code" in tags(cell):
-        return True
-    return "short" in tags(cell) and item.kind != "code"
+def _in_short(item: Shown, cell: dict[str, Any]) -> float:
+    """The tag `short` keeps a stock cell's output, `short-code` its code too; `:3` may follow."""
+    for tag in tags(cell):
+        name, _, most = tag.partition(":")
+        if name == "short-code" or (name == "short" and item.kind != "code"):
+            return int(most) if most.isdigit() else math.inf
+    return math.inf if about(cell)["own"] else 0
 
 
 def _as_printed(cell: dict[str, Any], imports: set[str]) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def read_table(
     others = [path.with_name(COPY)] if is_copy else second_files(settings, workspace)
 
     def state() -> list[tuple[str, str] | None]:
-        return [one and (hash_file(one), one.suffix) for one in (path, *others)]
+        return [(hash_file(one), one.suffix) if one else None for one in (path, *others)]
 
     files = state()
     key = ("data", files, settings.data.options.model_dump(), analysis.protocol, analysis.is_tuned)

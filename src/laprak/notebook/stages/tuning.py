@@ -118,8 +118,8 @@ class Tuning(Stage):
         for model in self.candidates.values():
             ours = predict(clone(model).fit(X, y), X_test, y)
             theirs = predict(model, X_test, y)
-            pair = (one.values if one.shares is None else one.shares for one in (ours, theirs))
-            if not np.allclose(*pair, rtol=1e-9, atol=1e-12):
+            a, b = (one.values if one.shares is None else one.shares for one in (ours, theirs))
+            if not np.allclose(a, b, rtol=1e-9, atol=1e-12):
                 raise EditError(
                     "Fitted again on X_train and y_train, the model predicts otherwise. Give it "
                     "random_state=seed, keep model.fit(X_train, y_train), and change the rows or "

@@ -53,7 +53,7 @@ def test_agrees_with_r(path):
         "".join(map(str, tree.predict(matrix))) != expected["votes"]
         for tree, expected in zip(model.members_, in_r["trees"], strict=True)
     ]
-    # On glass.csv rounding settles two equal gains the other way; docs/method.md says why.
+    # On glass.csv rounding settles two equal gains the other way; docs/statistics.md says why.
     assert sum(other_votes) == (2 if name == "glass" else 0)
 
 

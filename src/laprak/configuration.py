@@ -65,9 +65,13 @@ def example(name: str) -> Tables:
 
 
 def data_path(settings: Settings, workspace: Path) -> Path:
-    if described := example(settings.data.file):
+    return path_of(settings.data.file, workspace)
+
+
+def path_of(name: str, workspace: Path) -> Path:
+    if described := example(name):
         return EXAMPLES / described["csv"]
-    return workspace / Path(settings.data.file).expanduser()
+    return workspace / Path(name).expanduser()
 
 
 def load_settings(workspace: Path, flags: Mapping[str, Any]) -> Settings:

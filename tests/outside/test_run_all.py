@@ -1,15 +1,17 @@
+import json
 import subprocess
 import sys
 
 import pytest
 from helpers import ROOT
 
-NOTEBOOKS = ROOT / "notebooks"
+NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("methods/*/*.ipynb")])
 
 
-@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_each_notebook_runs_alone_with_an_empty_cache(workspace, path):
     command = [sys.executable, "-m", "nbconvert", "--execute", "--to", "notebook", "--stdout", path]
     executed = subprocess.check_output(command, env=workspace.environment)
-    assert b"laprak.table" in executed or b"image/svg+xml" in executed
+    counts = [cell.get("execution_count", 1) for cell in json.loads(executed)["cells"]]
+    assert all(counts) and b"Pengaturan: " in executed
     assert b'"stderr"' not in executed

@@ -12,7 +12,7 @@ import watchfiles
 from laprak.build import build, output_folder
 from laprak.commands.preview import Preview
 from laprak.commands.transcript import Transcript
-from laprak.configuration import data_path, load_settings
+from laprak.configuration import load_settings, path_of
 from laprak.errors import LaprakError, report_failure
 from laprak.output.publish import MANIFEST
 from laprak.run.analysis import RunOptions
@@ -66,9 +66,8 @@ class _Watched:
 
 
 def _data_files(settings: Settings, workspace: Path) -> list[Path]:
-    names = filter(None, (settings.data.test_data, settings.data.predict))
-    others = (workspace / Path(name).expanduser() for name in names)
-    return [path.resolve() for path in (data_path(settings, workspace), *others)]
+    names = (settings.data.file, settings.data.test_data, settings.data.predict)
+    return [path_of(name, workspace).resolve() for name in names if name]
 
 
 def _rebuild(

@@ -17,6 +17,7 @@ from typing import Any
 
 from laprak.common.spreadsheet_text import as_text_cell
 from laprak.execution.cell_errors import CellError
+from laprak.execution.environment import versions
 from laprak.execution.plan import Step, about
 from laprak.execution.runner import Finished
 from laprak.report.templates import Templates
@@ -58,7 +59,8 @@ class SingleNotebook:
             return {}
         data = {name: self.run.table.content(name) for name in (PLAIN, PLAIN_NEW)}
         files = {name: content for name, content in data.items() if content}
-        cells = [_cell("markdown", self.glue["intro"]), *self._reading(), *self._analysis()]
+        intro = self.glue["intro"].replace("$version", versions()["scikit-learn"])
+        cells = [_cell("markdown", intro), *self._reading(), *self._analysis()]
         cells = [cell | {"id": f"sel-{at}"} for at, cell in enumerate(cells, start=1)]
         if any(done.step.notebook.has_own_code for done in self.run.finished):
             cells = self._run_again(cells, files)

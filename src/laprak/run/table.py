@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from laprak.common.hashing import hash_file
-from laprak.configuration import data_path, example_names
+from laprak.configuration import data_path, example_names, path_of
 from laprak.errors import InputError, suggestion
 from laprak.execution.cache import Cache, Entry
 from laprak.execution.handover import save_object
 from laprak.results.data import DataSummary
-from laprak.settings import Settings
+from laprak.settings import AnalysisSettings, Settings
 
 if TYPE_CHECKING:
     from laprak.data.dataset import Dataset
@@ -29,7 +29,7 @@ class Table:
     entry: Entry
     summary: DataSummary
     checksum: str
-    # Apart, so that other rows to predict make no model be fitted again.
+    # Apart, so that other rows to predict fit no model again. Its copies hold those rows too.
     new_rows: Entry | None
 
     @property
@@ -37,7 +37,7 @@ class Table:
         return json.loads(self.content(COPY_TYPES) or "{}")["levels"]
 
     def content(self, name: str) -> bytes | None:
-        entries = (entry for entry in (self.entry, self.new_rows) if entry and name in entry.files)
+        entries = (entry for entry in (self.new_rows, self.entry) if entry and name in entry.files)
         return next(((entry.folder / name).read_bytes() for entry in entries), None)
 
 
@@ -48,7 +48,7 @@ def existing_data(settings: Settings, workspace: Path) -> Path:
 def second_files(settings: Settings, workspace: Path) -> list[Path | None]:
     """Those of --test-data and --predict."""
     return [
-        _existing(workspace / Path(name).expanduser(), name, []) if name else None
+        _existing(path_of(name, workspace), name, []) if name else None
         for name in (settings.data.test_data, settings.data.predict)
     ]
 
@@ -73,33 +73,39 @@ def read_table(
         return [(hash_file(one), one.suffix) if one else None for one in (path, *others)]
 
     files = state()
-    key = ("data", files, settings.data.options.model_dump(), analysis.protocol, analysis.is_tuned)
-    entry, new_rows = cache.find(key), cache.find(("new rows", key))
+    options = (settings.data.options.model_dump(), analysis.protocol, analysis.is_tuned)
+    key, new_key = ("data", files[:2], options), ("new rows", files, options)
+    entry, new_rows = cache.find(key), cache.find(new_key)
     if not entry or (settings.data.predict and not new_rows):
         meanwhile()
         dataset, text = _read(path, settings, others)
         if state() != files:
             raise InputError(f"{path.name} changed while it was read; run again.")
-        copies = _copies(dataset, analysis.protocol == "r")
-        if analysis.is_tuned:
-            from laprak.data.plain import as_plain
-
-            dataset = as_plain(dataset)
-        copies |= _plain_copies(dataset) if analysis.protocol == "sklearn" else {}
         if dataset.new is not None:
-            save_object(folder := cache.scratch(), "X_new", dataset.new)
+            folder, used = _with_copies(dataset, analysis, cache)
+            save_object(folder, "X_new", used.new)
             (folder / NEW_TEXT).write_text(json.dumps(text), encoding="utf-8")
-            new_rows = cache.store(("new rows", key), folder, gaps=_gaps(dataset))
-        save_object(folder := cache.scratch(), "dataset", replace(dataset, new=None))
-        for name, content in copies.items():
-            (folder / name).write_bytes(content)
-        entry = cache.store(key, folder, summary=dataset.summary.model_dump(mode="json"))
+            new_rows = cache.store(new_key, folder, gaps=bool(dataset.new.isna().any(axis=None)))
+        if not entry:
+            folder, used = _with_copies(replace(dataset, new=None), analysis, cache)
+            save_object(folder, "dataset", used)
+            entry = cache.store(key, folder, summary=used.summary.model_dump(mode="json"))
     checksum = files[0][0] if files[0] else ""
     return Table(entry, DataSummary.model_validate(entry.notes["summary"]), checksum, new_rows)
 
 
-def _gaps(dataset: "Dataset") -> bool:
-    return dataset.new is not None and bool(dataset.new.isna().any(axis=None))
+def _with_copies(
+    dataset: "Dataset", analysis: AnalysisSettings, cache: Cache
+) -> tuple[Path, "Dataset"]:
+    """A folder of the files that are handed in, and the table as the notebooks get it."""
+    from laprak.data.plain import as_plain
+
+    folder, copies = cache.scratch(), _copies(dataset, analysis.protocol == "r")
+    dataset = as_plain(dataset) if analysis.is_tuned else dataset
+    copies |= _plain_copies(dataset) if analysis.protocol == "sklearn" else {}
+    for name, content in copies.items():
+        (folder / name).write_bytes(content)
+    return folder, dataset
 
 
 def _read(

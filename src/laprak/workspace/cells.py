@@ -47,7 +47,8 @@ def conditions(source: str) -> dict[str, list[str]]:
 
 def cell_conditions(cell: Cell) -> dict[str, list[str]]:
     """A Markdown cell has no comments, so it says the same in a tag: applies:tuned=True."""
-    tagged = " ".join(tag.removeprefix("applies:") for tag in tags(cell) if tag[:8] == "applies:")
+    # A tag may hold no comma, so | divides its values.
+    tagged = " ".join(tag[8:].replace("|", ",") for tag in tags(cell) if tag[:8] == "applies:")
     return conditions(cell["source"] if is_code(cell) else f"#| applies: {tagged}")
 
 

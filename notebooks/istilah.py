@@ -28,6 +28,7 @@ ISTILAH = {
     "balanced_error": "Galat seimbang",
     "dummy": "Tebakan tetap",
     "tree": "Pohon tunggal",
+    "base": "Model dasar tunggal",
     "random_forest": "Random Forest",
     "bagging": "Bagging",
     "chosen_model": "Model terpilih",

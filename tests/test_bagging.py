@@ -14,9 +14,9 @@ from laprak.analysis.bagging import Bagging
 from laprak.analysis.encoding import Encoder
 from laprak.analysis.mice import MiceImputer
 from laprak.analysis.sampling import is_classes, split_rows
-from laprak.analysis.trees import BinnedTree, HistogramTree, Rpart, base_tree
+from laprak.analysis.trees import BinnedTree, Rpart, base_tree
 
-TREES = [DecisionTreeClassifier(), HistogramTree(), BinnedTree(), Rpart()]
+TREES = [DecisionTreeClassifier(), BinnedTree(), Rpart()]
 
 
 def answers(model, X):
@@ -86,7 +86,7 @@ def test_the_best_is_the_smallest_of_the_lowest():
     assert bagging.best_nbagg({}, pd.Series({100: 0.1, 25: 0.2, 50: 0.1, 1: None})) == 50
 
 
-@pytest.mark.parametrize("tree", TREES[:3], ids=repr)
+@pytest.mark.parametrize("tree", TREES[:2], ids=repr)
 def test_a_full_tree_fits_its_sample_even_with_empty_cells(tree):
     X, y = signal_data(200)
     X.loc[::4, "x0"] = np.nan
@@ -152,11 +152,11 @@ def test_as_good_as_scikit_learn(load):
     assert excess.mean() <= 2.5 * excess.std() / np.sqrt(len(excess))
 
 
-def test_large_data_take_histogram_trees_and_lose_no_auc():
+def test_large_data_take_binned_trees_and_lose_no_auc():
     X, y = signal_data(24_000, strength=1)
     train, test = slice(0, 20_000), slice(20_000, None)
     tree = base_tree("binary", "standard", X[train])
-    assert isinstance(tree, HistogramTree)
+    assert isinstance(tree, BinnedTree)
     ours = Bagging(tree, 8, oob_score=False).fit(X[train], y[train]).predict_proba(X[test])
     peer = BaggingClassifier(n_estimators=8, random_state=0).fit(X[train], y[train])
     assert (

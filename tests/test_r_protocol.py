@@ -28,7 +28,7 @@ def test_drawing_at_once_equals_drawing_in_turn(seed, below, count):
 
 
 @pytest.mark.parametrize(
-    "path", sorted((FIXTURES / "r").glob("*.json")), ids=lambda path: path.stem
+    "path", sorted((FIXTURES / "r").glob("*.*.json")), ids=lambda path: path.stem
 )
 def test_agrees_with_r(path):
     in_r, name = json.loads(path.read_bytes()), path.name.split(".")[0]

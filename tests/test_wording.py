@@ -72,7 +72,6 @@ def test_rows_never_out_of_bag_are_counted():
 
 def test_every_shortcut_for_large_data_is_stated():
     results = stored()
-    assert "pohon histogram" in say("bab4/model", {10: {"base_tree": "histogram"}})
     binned = say(
         "bab4/model", {10: {"base_tree": "binned", "tree_settings": {"min_samples_leaf": "5"}}}
     )

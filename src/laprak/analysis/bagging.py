@@ -1,8 +1,8 @@
 """Bootstrap aggregating with hard votes, over any base estimator."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal, Protocol, Self, TypeVar
 
 import joblib
@@ -29,6 +29,8 @@ from laprak.common.hashing import hash_bytes
 from laprak.results.model import Ensemble
 
 Result = TypeVar("Result")
+# One member's predictions, the rows that they are for, and a stream that settles ties.
+Answer = tuple[np.ndarray, Integers, RStream]
 
 # On fewer cells than this, threads only wait for each other.
 PARALLEL_CELLS = 20_000
@@ -48,11 +50,18 @@ shared_memory: Memory | None = None
 
 def _each(
     work: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], cells: int
-) -> Iterable[Result]:
-    if cells < PARALLEL_CELLS:
-        return (work(*job) for job in jobs)
-    run = joblib.Parallel(n_jobs=-1, backend="threading", return_as="generator")
-    return run(joblib.delayed(work)(*job) for job in jobs)
+) -> Iterator[Result]:
+    """In order, and only a few jobs ahead: each holds a bootstrap sample."""
+    if cells < PARALLEL_CELLS or (cores := joblib.cpu_count()) == 1:
+        yield from (work(*job) for job in jobs)
+        return
+    with ThreadPoolExecutor(cores) as threads:
+        started: deque[Future[Result]] = deque()
+        for job in jobs:
+            started.append(threads.submit(work, *job))
+            if len(started) > 3 * cores:
+                yield started.popleft().result()
+        yield from (future.result() for future in started)
 
 
 def _digest(X: pd.DataFrame, y: pd.Series) -> str:
@@ -123,9 +132,9 @@ class Bagging(BaseEstimator):
         )
         self.encoding_ = self._learner.encoding(X)
         matrix = self.encoding_.transform(X)
-        self.members_ = self._grow(matrix)
-        if self.oob_score:
-            self._score_out_of_bag(matrix)
+        self.members_: list[Tree] = []
+        answers = self._grow(matrix)
+        self._score_out_of_bag(answers) if self.oob_score else list(answers)
         return self
 
     def was_fitted_on(self, X: Any, y: Any) -> bool:
@@ -180,11 +189,21 @@ class Bagging(BaseEstimator):
     def samples(self) -> Iterator[tuple[Integers, RStream]]:
         """Each member's rows, and the stream just after they were drawn."""
         stream, rows = RStream(self.seed_), len(self.y_)
+        # R's way of drawing would take as long as growing a binned tree.
+        quick = np.random.default_rng(self.seed_).spawn(1)[0]
+        is_binned = as_learner(self.estimator_).name == "binned"
         for _ in range(self.nbagg):
-            yield stream.indices(rows, rows) if self.bootstrap else np.arange(rows), stream
+            if not self.bootstrap:
+                yield np.arange(rows), stream
+            else:
+                yield (
+                    quick.integers(rows, size=rows) if is_binned else stream.indices(rows, rows),
+                    stream,
+                )
 
-    def _grow(self, matrix: Matrix) -> list[Tree]:
-        target, learner, key, trees = target_values(self.y_), self._learner, "", []
+    def _grow(self, matrix: Matrix) -> Iterator[Answer]:
+        """Fills `members_`, and yields each one's answers for its OOB rows."""
+        target, learner, key, known = target_values(self.y_), self._learner, "", []
         memory = shared_memory if self.memory is None else self.memory
         homes = (type(self).__module__, type(self.estimator_).__module__)
         # A key cannot tell when the code of a student's own class has changed.
@@ -193,38 +212,49 @@ class Bagging(BaseEstimator):
         if memory:
             recipe = (learner, self.seed_, self.bootstrap, len(self.labels_))
             key = joblib.hash((recipe, self.encoding_, matrix, target))
-            trees = memory.recall(key, self.nbagg)
-        known = len(trees)
-        if known < self.nbagg:
-            grow = learner.grower(self.encoding_, matrix, target, len(self.labels_))
-            seeds = np.random.default_rng(self.seed_).integers(2**31, size=self.nbagg)
-            jobs = zip((drawn for drawn, _ in self.samples()), seeds.tolist(), strict=True)
-            grown = _each(grow, islice(jobs, known, None), matrix.size)
-            trees += counted(grown, self.nbagg - known, "tree")
-            if memory:
-                memory.remember(key, known, trees[known:])
-        return trees
-
-    def _score_out_of_bag(self, matrix: Matrix) -> None:
-        def answer(tree: Tree, drawn: Integers, stream: RStream) -> tuple[Any, ...]:
-            rows = np.flatnonzero(np.bincount(drawn, minlength=len(matrix)) == 0)
-            return tree.predict(matrix[rows]), rows, stream
-
-        jobs = (
-            (tree, drawn, stream.fork())
-            for tree, (drawn, stream) in zip(self.members_, self.samples(), strict=True)
+            known = memory.recall(key, self.nbagg)
+        lacks_trees = len(known) < self.nbagg
+        grow = (
+            learner.grower(self.encoding_, matrix, target, len(self.labels_))
+            if lacks_trees
+            else None
         )
+        seeds = np.random.default_rng(self.seed_).integers(2**31, size=self.nbagg).tolist()
+        moves = learner.name != "binned"
+
+        def member(at: int, drawn: Integers, stream: RStream) -> tuple[Tree, Answer | None]:
+            tree = grow(drawn, seeds[at]) if grow and at >= len(known) else known[at]
+            if not self.oob_score:
+                return tree, None
+            is_out = np.ones(len(matrix), bool)
+            is_out[drawn] = False
+            rows = np.flatnonzero(is_out)
+            return tree, (tree.predict(matrix.take(rows, axis=0)), rows, stream)
+
+        # Ties are drawn from a copy, so that they do not move the next sample.
+        jobs = (
+            (at, drawn, stream.fork() if self.oob_score and moves else stream)
+            for at, (drawn, stream) in enumerate(self.samples())
+        )
+        for tree, answer in counted(_each(member, jobs, matrix.size), self.nbagg, "tree"):
+            self.members_.append(tree)
+            yield from [answer] if answer else ()
+        if memory and lacks_trees:
+            memory.remember(key, len(known), self.members_[len(known) :])
+
+    def _score_out_of_bag(self, each_member: Iterable[Answer]) -> None:
         # ipred guesses the class of a row that was never out of bag.
         guesses = as_learner(self.estimator_).name == "rpart"
-        target, tally = target_values(self.y_), Tally(len(matrix), len(self.labels_))
+        target, tally = target_values(self.y_), Tally(len(self.y_), len(self.labels_))
         self.oob_curve_: list[float | None] = []
         self.oob_fractions_: list[float] = []
-        for answers, rows, stream in _each(answer, jobs, matrix.size):
+        for answers, rows, stream in each_member:
             tally.add(answers, rows)
             scored = (tally.voters > 0) | guesses
-            decided, self.oob_ties_ = tally.decide(stream, scored)
-            self.oob_curve_.append(self._error(decided, target[scored]))
-            self.oob_fractions_.append(len(rows) / len(matrix))
+            some = slice(None) if scored.all() else scored
+            decided, self.oob_ties_ = tally.decide(stream, some)
+            self.oob_curve_.append(self._error(decided, target[some]))
+            self.oob_fractions_.append(len(rows) / len(target))
         self.oob_error_ = self.oob_curve_[-1]
         self.oob_rows_, self.never_oob_ = int(scored.sum()), int((tally.voters == 0).sum())
         self.oob_votes_ = pd.DataFrame(
@@ -235,7 +265,7 @@ class Bagging(BaseEstimator):
         if not len(actual):
             return None
         if len(self.labels_):
-            return float(np.mean(decided != actual))
+            return float(np.count_nonzero(decided != actual) / len(actual))
         return float(np.sqrt(np.mean((decided - actual) ** 2)))
 
     def tally(self, matrix: Matrix) -> Tally:

@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from laprak.analysis.bagging import Bagging
 from laprak.analysis.encoding import Encoder
+from laprak.analysis.predicting import predict
 from laprak.analysis.sampling import is_classes, target_values, task_of
 from laprak.analysis.trees import as_learner, base_tree
 from laprak.analysis.voting import Prediction
@@ -21,7 +22,7 @@ def baseline_models(
     model: Any, X_train: pd.DataFrame, y: pd.Series, names: Sequence[str], seed: int
 ) -> dict[str, BaseEstimator]:
     """Their trees are the usual ones, whatever was bagged. `y` is from before resampling."""
-    makers = {"dummy": _constant, "tree": _tree, "random_forest": _forest}
+    makers = {"dummy": _constant, "tree": _tree, "random_forest": _forest, "base": _base}
     return {name: makers[name](model, X_train, y, seed) for name in names}
 
 
@@ -36,6 +37,13 @@ def _tree(model: Any, X: pd.DataFrame, y: pd.Series, seed: int) -> BaseEstimator
         tree = base_tree(task_of(y), "standard", X)
         return Bagging(tree, 1, seed, oob_score=False, bootstrap=False)
     return (DecisionTreeClassifier if is_classes(y) else DecisionTreeRegressor)(random_state=seed)
+
+
+def _base(model: Any, X: pd.DataFrame, y: pd.Series, seed: int) -> BaseEstimator:
+    """What was bagged, on its own."""
+    base = clone(model.estimator)
+    base.set_params(**{key: seed for key in base.get_params() if key.endswith("random_state")})
+    return make_pipeline(Encoder(for_trees=False), base)
 
 
 def _forest(model: Any, X: pd.DataFrame, y: pd.Series, seed: int) -> BaseEstimator:
@@ -61,6 +69,8 @@ def fit_and_predict(
     if not is_classes(y_train):
         return Prediction(pd.Series(model.predict(X_test), X_test.index))
     labels = y_train.cat.categories
-    shares = pd.DataFrame(model.predict_proba(X_test), X_test.index, labels[model.classes_])
-    winners = shares.idxmax(axis=1).astype(y_train.dtype)
-    return Prediction(winners, shares.reindex(columns=labels, fill_value=0.0))
+    codes = pd.Series(pd.Categorical(range(len(labels))))
+    found = predict(model, X_test, codes)
+    assert found.shares is not None
+    winners = pd.Categorical.from_codes(found.values.cat.codes, dtype=y_train.dtype)
+    return Prediction(pd.Series(winners, X_test.index), found.shares.set_axis(labels, axis=1))

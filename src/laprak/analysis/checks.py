@@ -146,7 +146,8 @@ def repeated_records(X: pd.DataFrame, y: pd.Series, train_rows: pd.Index) -> Che
         equal_rows=len(twins),
         common_rows=common,
     )
-    return check.model_copy(update={"status": "undecided"}) if 0 < count < limit else check
+    is_open = count < limit and common < len(twins)
+    return check.model_copy(update={"status": "undecided"}) if is_open else check
 
 
 def few_test_positives(y_test: pd.Series) -> Check:

@@ -19,6 +19,7 @@ RESAMPLES = 2_000
 BATCH_CELLS = 2_000_000
 # From here on, resampling only finds the normal quantiles again.
 MOST_RESAMPLED_ROWS = 2_000
+MOST_WIDENING = 3
 
 Bounds = tuple[float, float, float]
 
@@ -142,7 +143,8 @@ def _ratio_bounds(above: Floats, below: Floats, seed: int) -> Floats:
             # On few rows it is never narrower than Student's.
             usual = stats.t.ppf(TAILS, rows - 1)
             seen = np.quantile(pivots, TAILS) if len(pivots) else usual
-            quantiles = np.array([min(seen[0], usual[0]), max(seen[1], usual[1])])
+            # A resample without the one large error has next to no spread, and an absurd pivot.
+            quantiles = usual * np.clip(seen / usual, 1, MOST_WIDENING)
         return np.exp(centre - quantiles[::-1] * np.nan_to_num(error))
 
 

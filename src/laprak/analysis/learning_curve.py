@@ -14,7 +14,7 @@ from laprak.analysis.sampling import stratified_order, target_values
 from laprak.analysis.validation import Folds, unfitted_copy
 from laprak.results.validation import LearningCurve, Measure
 
-SHARES = (0.125, 0.25, 0.5, 1.0)
+SHARES = np.array([0.125, 0.25, 0.5, 1.0])
 # The curve's shape does not need every row.
 MOST_ROWS = 20_000
 
@@ -29,13 +29,19 @@ def curve_rows(y: pd.Series, fitted: np.ndarray, seed: int) -> np.ndarray:
 
 
 def learning_curve(
-    model: BaseEstimator, folds: Folds, seed: int, most: Mapping[str, int]
+    model: BaseEstimator, folds: Folds, seed: int, most: Mapping[str, int], fewest: int = 0
 ) -> LearningCurve:
-    """`most` caps an ensemble's size: the curve's shape does not need every member."""
+    """`most` caps an ensemble's size: the curve's shape does not need every member.
+
+    It starts from `fewest` rows, where a model on fewer would mean nothing.
+    """
     folds, y = folds.for_curve(seed), folds.y
     target, measure = target_values(y), measure_for(y)
     available = min(len(fitted) for fitted, _ in folds.splits)
-    sizes = sorted({max(round(share * min(available, MOST_ROWS)), 1) for share in SHARES})
+    top = min(available, MOST_ROWS)
+    start = min(fewest, 0.7 * top)
+    wanted = np.geomspace(start, top, len(SHARES)) if start > SHARES[0] * top else top * SHARES
+    sizes = sorted({max(round(size), 1) for size in wanted.tolist()})
     capped = {name: min(model.get_params()[name], size) for name, size in most.items()}
     recipe, baseline = unfitted_copy(model, is_kept=False).set_params(**capped), []
     errors = np.full((2, len(folds), len(sizes)), np.nan)

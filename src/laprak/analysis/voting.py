@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from laprak.analysis.rng import Integers, RStream
 
+# Up to here, comparing every row with every class is quicker than finding its cell.
+FEW_CLASSES = 8
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -27,8 +30,11 @@ class Tally:
 
     def add(self, answers: np.ndarray, rows: Integers | slice = slice(None)) -> None:
         self.voters[rows] += 1
-        if self.classes:
-            self.totals[answers, np.arange(len(self.voters))[rows]] += 1
+        if 0 < self.classes <= FEW_CLASSES and isinstance(rows, slice):
+            self.totals += answers == np.arange(self.classes, dtype=answers.dtype)[:, None]
+        elif self.classes:
+            places = np.arange(len(self.voters)) if isinstance(rows, slice) else rows
+            self.totals.ravel()[answers.astype(np.intp) * len(self.voters) + places] += 1
         else:
             self.totals[0, rows] += answers
 
@@ -41,14 +47,14 @@ class Tally:
     ) -> tuple[np.ndarray, int]:
         """Each row's winner or mean, and the number of ties. A tie draws among its leaders."""
         if not self.classes:
-            return self.shares()[rows, 0], 0
-        totals = self.totals[:, rows]
-        leaders = totals == totals.max(axis=0)
-        winners, sizes = leaders.argmax(axis=0), leaders.sum(axis=0)
-        tied = np.flatnonzero(sizes > 1)
+            return self.totals[0, rows] / self.voters[rows], 0
+        leaders = self.totals == self.totals.max(axis=0)
+        codes = np.arange(self.classes, dtype=np.min_scalar_type(self.classes))
+        winners, sizes = (leaders * codes[:, None]).max(axis=0), leaders.sum(0, codes.dtype)
+        tied = np.flatnonzero((sizes > 1) & (True if isinstance(rows, slice) else rows))
         if self.classes == 2:
             draws = stream.indices(2, len(tied))
         else:
             draws = np.array([stream.index(size) for size in sizes[tied].tolist()])
         winners[tied] = (leaders[:, tied].cumsum(axis=0) > draws).argmax(axis=0)
-        return winners, len(tied)
+        return winners[rows], len(tied)

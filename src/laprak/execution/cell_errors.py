@@ -23,6 +23,7 @@ CURES = {
         "Keep X and y as pandas objects: write StandardScaler().set_output(transform='pandas'), "
         "and split with train_test_split(X, y, ...)."
     ),
+    r"GrownTree": "A large table gets laprak's own tree; give Bagging binned=False to draw one.",
     r"has no attribute 'oob_": (
         "`model` must be laprak's ensemble. Put preparation steps in `persiapan` in 03_splitting, "
         "and write: model = Bagging(pohon, nbagg, random_state=seed)"

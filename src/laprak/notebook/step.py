@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
@@ -117,6 +118,13 @@ class Step:
         once = list(takewhile(lambda step: isinstance(step, MiceImputer), steps))
         X = transformed(once, X)
         return Predictor(steps[len(once) :], model, y[rows]), X.loc[rows], X.loc[y_test.index]
+
+    def settle_ties(self, shares: pd.DataFrame) -> pd.DataFrame:
+        """A share at the threshold is positive, unless scikit-learn gives ties to the other."""
+        positive = self.load("positive")
+        if not self.settings.is_tuned or positive == min(shares.columns):
+            return shares
+        return shares - np.spacing(1.0) * (shares.columns == positive)
 
     def new_rows(self) -> pd.DataFrame:
         assert isinstance(self._stage, stages.Predicting)

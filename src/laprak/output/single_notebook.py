@@ -174,7 +174,7 @@ class SingleNotebook:
 
     def _glued(self, done: Finished, lines: list[str]) -> Iterator[Cell]:
         method = method_of_notebook(done.step.notebook.stock)
-        option = method.sweep.option if method and method.sweep else ""
+        option = method.sweep.symbol if method and method.sweep else ""
         if lines:
             title = variant_title(done.step.value)
             yield _cell("code", _code("\n".join(lines), title=title, option=option))

@@ -43,7 +43,7 @@ def short(value: float) -> str:
 def digits(value: float, count: int = 4) -> str:
     """With at least this many significant digits, for a calculation that a reader repeats."""
     if not 1e-12 < abs(value) < 1e15:
-        return number(float(value))
+        return short(value)
     text = number(value, max(count - 1 - math.floor(math.log10(abs(value))), 0))
     return text.rstrip("0").rstrip(",") if "," in text else text
 

@@ -169,7 +169,7 @@ def _lead(results: Results, found: set[str]) -> str:
     if results.task == "regression":
         return "rmse"
     scores = [results.best.test, *(results.baselines or {}).values()]
-    folds = results.cross_validation.mean["f1"] if results.cross_validation else None
+    folds = results.cross_validation.mean["f1"] if results.cross_validation else 0
     has_f1 = folds is not None and all(getattr(one, "f1", None) is not None for one in scores)
     return "f1" if "imbalance" in found and has_f1 else "accuracy"
 

@@ -55,7 +55,7 @@ class Ensemble(Record):
     base: str = ""
     # The steps in front of it, such as a scaler.
     base_steps: tuple[str, ...] = ()
-    base_tree: Literal["cart", "rpart", "histogram", "binned", "other"]
+    base_tree: Literal["cart", "rpart", "binned", "other"]
     tree_settings: dict[str, str]
     pooled_columns: tuple[str, ...]
     oob_error: float | None

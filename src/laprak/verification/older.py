@@ -49,7 +49,13 @@ def computed_otherwise(results: Results) -> list[Place]:
     assert isinstance(best, BaggedModel)
     steps = [step for step in best.preparation.steps if step.name != "MiceImputer"]
     keys: Iterable[str] = ["learning_curve"] * (results.split.method == "time")
-    if edits.emptied or edits.target_changed or best.preparation.resampled is not None:
+    # Its large trees were LightGBM's or scikit-learn's.
+    if (
+        best.base_tree == "binned"
+        or edits.emptied
+        or edits.target_changed
+        or best.preparation.resampled is not None
+    ):
         keys = Results.model_fields
     elif steps or best.tree_settings or best.base_tree == "other" or edits.added or edits.filled:
         keys = (*VALIDATION, "importance", "imputation", "tables")

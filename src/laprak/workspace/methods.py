@@ -25,6 +25,11 @@ class Sweep(Described):
     # Whether a value counts training rows, and so cannot exceed them.
     counts_rows: bool = False
 
+    @property
+    def symbol(self) -> str:
+        """What the report calls it."""
+        return self.parameter if self.parameter.lower() == self.option else self.option
+
 
 class Method(Described):
     """docs/methods.md explains each key."""
@@ -60,6 +65,11 @@ class Method(Described):
     def curve_limits(self) -> dict[str, int]:
         most = self.most_in_curve
         return {self.sweep.parameter: most} if self.sweep and most else {}
+
+    def baselines_with(self, base: str) -> list[str]:
+        """What is bagged, on its own, takes the single tree's place."""
+        is_other = self.takes_base and base != "tree"
+        return ["base" if is_other and name == "tree" else name for name in self.baselines]
 
     @property
     def path(self) -> str:

@@ -1,20 +1,18 @@
-"""scikit-learn's tree, on the values themselves or on their quantile bins."""
+"""scikit-learn's tree, as a member of the ensemble."""
 
 import copy
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.base import BaseEstimator
 
 from laprak.analysis.encoding import Encoder, Matrix
 from laprak.analysis.preparation import changed_settings
 from laprak.analysis.rng import Integers
-from laprak.analysis.trees.interface import Encoding, Grower, OwnTree
+from laprak.analysis.trees.interface import Encoding, Grower
 
-BINS = 255
 IN_TARGET_UNITS = {"criterion", "ccp_alpha", "min_impurity_decrease"}
 
 
@@ -79,44 +77,3 @@ class Cart:
             return CartTree(nodes, values, (nodes.node_count + 1) // 2, root, tree)
 
         return grow
-
-
-class BinningEncoder(Encoder):
-    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
-        super().fit(X)
-        self.encoded_names_ = [f"bin({name})" for name in self.encoded_names_]
-        self.edges_ = []
-        for column in super().transform(X).T:
-            present = column[~np.isnan(column)]
-            edges = np.unique(present)
-            if len(edges) > BINS:
-                edges = np.unique(np.quantile(present, np.arange(1, BINS) / BINS))
-            self.edges_.append(edges)
-        return self
-
-    def transform(self, X: pd.DataFrame) -> Matrix:
-        matrix = super().transform(X)
-        for column, edges in zip(matrix.T, self.edges_, strict=True):
-            column[:] = np.where(np.isnan(column), np.nan, np.searchsorted(edges, column))
-        return matrix
-
-
-class BinnedTree(OwnTree):
-    """For many classes on many rows."""
-
-    name = "binned"
-
-    def __init__(self, min_samples_leaf: int = 1, max_features: str | float | None = None) -> None:
-        self.min_samples_leaf = min_samples_leaf
-        self.max_features = max_features
-
-    def encoding(self, X: pd.DataFrame) -> Encoding:
-        return BinningEncoder().fit(X)
-
-    def grower(self, encoding: Encoding, matrix: Matrix, y: np.ndarray, classes: int) -> Grower:
-        tree = (DecisionTreeClassifier if classes else DecisionTreeRegressor)(**self.get_params())
-        return Cart(tree).grower(encoding, matrix, y, classes)
-
-
-class BinnedRegressionTree(RegressorMixin, BinnedTree):
-    """For a numeric target on many rows."""

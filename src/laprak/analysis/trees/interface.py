@@ -41,7 +41,7 @@ Grower = Callable[[Integers, int], Tree]
 
 
 class Learner(Protocol):
-    name: Literal["cart", "rpart", "histogram", "binned", "other"]
+    name: Literal["cart", "rpart", "binned", "other"]
     needs_complete_rows: bool
 
     def encoding(self, X: pd.DataFrame) -> Encoding: ...

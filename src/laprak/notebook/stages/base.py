@@ -4,7 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from laprak.analysis import checks
+from laprak.analysis.intervals import intervals
 from laprak.analysis.preparation import describe_step, is_sampler, unfitted
+from laprak.analysis.voting import Prediction
 from laprak.data.dataset import class_counts
 from laprak.errors import EditError
 from laprak.notebook import pipeline_edits, table_edits
@@ -31,6 +34,14 @@ class Stage:
 
     def finish(self) -> None:
         """A copy of a stock notebook must not replace the original's results."""
+
+    def finish_brief(self, chosen: Prediction) -> None:
+        """What even a report without validation must know, to choose its main measure."""
+        if self.variable("brief"):
+            y, y_test, positive = self.link.load("y", "y_test", "positive")
+            made, seed = [checks.imbalance(y)], self.variable("seed")
+            self.link.record(intervals=intervals(y_test, chosen, positive, seed))
+            self.link.record(checks=made, findings=checks.findings(made))
 
     def variable(self, name: str, label: str = "") -> Any:
         """With a label, as the cell of that label left it."""

@@ -9,7 +9,6 @@ from laprak.analysis import checks, validation
 from laprak.analysis.bagging import Bagging, best_nbagg
 from laprak.analysis.describe import changed_rows
 from laprak.analysis.fit import judge_fit, mean_loss
-from laprak.analysis.intervals import intervals
 from laprak.analysis.metrics import score
 from laprak.analysis.preparation import changed_settings, steps_of
 from laprak.analysis.sampling import is_classes
@@ -96,10 +95,7 @@ class Comparing(Stage):
             cv_folds=len(folds) if folds else None,
         )
         link.record(best_nbagg=best, best_model=list(models).index(best), comparison=comparison)
-        if self.variable("brief"):
-            y_test, positive = link.load("y_test", "positive")
-            chosen, seed = link.load_each("prediction")[best], self.variable("seed")
-            link.record(intervals=intervals(y_test, chosen, positive, seed))
+        self.finish_brief(link.load_each("prediction")[best])
 
 
 class Validating(Stage):

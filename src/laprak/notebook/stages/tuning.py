@@ -15,7 +15,6 @@ from sklearn.pipeline import Pipeline
 
 from laprak.analysis import validation
 from laprak.analysis.fit import mean_loss
-from laprak.analysis.intervals import intervals
 from laprak.analysis.metrics import score
 from laprak.analysis.predicting import predict, score_kind
 from laprak.analysis.preparation import changed_settings, steps_of
@@ -216,9 +215,7 @@ class Choosing(Stage):
                 pairs=tuple(_pairs(y_test, predictions, seed)),
             ),
         )
-        if self.variable("brief"):
-            chosen = predictions[best.method]
-            link.record(intervals=intervals(y_test, chosen, link.load("positive"), seed))
+        self.finish_brief(predictions[best.method])
 
     def _rmse_se(self, method: str) -> float:
         """From the residuals out of fold."""

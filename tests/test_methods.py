@@ -220,6 +220,42 @@ def test_the_text_follows_other_parameters(workspace, flags, said):
     assert said in workspace.text
 
 
+def with_rupiah(workspace):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"Jam": rng.normal(size=200), "Dana": rng.normal(5e12, 1e12, 200).round()})
+    table["IPK"] = table["Jam"] + rng.normal(0, 0.3, 200)
+    table.assign(Lulus=table["IPK"] > 0).to_csv(workspace.path / "a.csv", index=False)
+    return table
+
+
+@pytest.mark.long
+def test_a_column_in_rupiah_leaves_the_regression_least_squares(workspace):
+    table = with_rupiah(workspace)
+    workspace.run(
+        *["--method", "linear", "--data", "a.csv", "--target", "IPK", "--drop", "Lulus", "--brief"]
+    )
+    split, (model,) = workspace.results["split"], workspace.results["models"]
+    design = np.column_stack([np.ones(200), table["Jam"], table["Dana"] / 1e12])
+    weights = np.linalg.lstsq(design[split["train_rows"]], table["IPK"][split["train_rows"]])[0]
+    residuals = (table["IPK"] - design @ weights)[split["test_rows"]]
+    assert model["test"]["mse"] == pytest.approx((residuals**2).mean())
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "flags", ["--base naive_bayes", "--method naive_bayes --protocol standard", ""]
+)
+def test_a_column_in_rupiah_blurs_naive_bayes_only_in_the_modules_digits(workspace, flags):
+    with_rupiah(workspace)
+    given = flags or "--method naive_bayes"
+    said = workspace.run(*f"{given} --data a.csv --target Lulus --drop IPK --brief".split())
+    # Jam alone decides nine rows in ten.
+    assert (workspace.results["models"][0]["test"]["accuracy"] > 0.8) == bool(flags)
+    assert (
+        ("--protocol standard corrects" in said) == ("tersamarkan" in workspace.text) != bool(flags)
+    )
+
+
 def test_a_parameter_that_the_estimator_refuses_is_bad_input(workspace):
     said = workspace.run("--method", "naive_bayes", "--set", "smothing=1", "--brief", status=2)
     assert "--set 'smothing'" in said and "var_smoothing" in said

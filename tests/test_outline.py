@@ -60,18 +60,21 @@ def test_the_rest_stays_whole_without_any_one_section_or_chapter(default_run, tm
 def test_sections_are_moved_renamed_and_left_out_from_laporan_toml(default_run, tmp_path):
     workspace = default_run.copy(tmp_path)
     chapters = {
-        "AWAL": 'sections = ["rumusan_masalah", "data", "sistematika"]\n'
+        "BAB I. AWAL": 'sections = ["rumusan_masalah", "data", "sistematika", "alat_bahan"]\n'
         'titles = { data = "Isi Data" }',
         "HASIL": 'notebooks = true\nwithout = ["kurva_belajar"]',
         "AKHIR": 'sections = ["saran", "ukuran_kinerja"]',
     }
     workspace.write("laporan.toml", "".join(CHAPTER.format(*one) for one in chapters.items()))
+    workspace.write("tulisan/alat_bahan.md", "Sebuah laptop.")
     workspace.run("--format", "html")
     headings = [squeezed(h.text_content()) for h in workspace.page.xpath("//main//h3")]
-    assert headings[:4] == [
+    assert "I. AWAL" not in workspace.text and "Sebuah laptop." in workspace.text
+    assert headings[:5] == [
         "1.1 Rumusan Masalah",
         "1.2 Isi Data",
         "1.3 Sistematika Penulisan",
+        "1.4 Alat bahan",
         "2.1 Penanganan Nilai Hilang",
     ]
     text = workspace.text
@@ -92,6 +95,8 @@ def test_a_students_mistakes_are_listed_all_at_once(default_run, tmp_path):
     workspace.write("laporan.toml", CHAPTER.format("A", 'sections = ["tujuann", "dataa"]'))
     said = workspace.run(status=2)
     assert "did you mean 'tujuan'" in said and "did you mean 'data'" in said
+    workspace.write("laporan.toml", CHAPTER.format("Hasil", ""))
+    assert "notebooks = true" in workspace.run(status=2)
 
 
 @pytest.mark.long

@@ -160,6 +160,8 @@ def _validate(tables: Tables, flags: Mapping[str, Any]) -> Settings:
     where = flag_name(flag) if flag else f"{SETTINGS_FILE}: {'.'.join(keys)}"
     if problem["type"] == "missing":
         raise InputError(f"{where} is missing; add it.")
+    if keys == ("chapter",):
+        raise InputError(f"{SETTINGS_FILE}: write [[chapter]], with double brackets, above each.")
     if keys[-1] == "seed" and problem["type"] == "less_than_equal":
         raise InputError(
             f"{where} can be at most {MAX_SEED}; of a student number, use the last nine digits: "

@@ -29,9 +29,10 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """The end of a sentence about an unknown name: the nearest one, or else the choices."""
     by_folded = {name.casefold(): name for name in known}
-    if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
+    inside = [name for name in by_folded if name in wrong.casefold().split("_")]
+    if nearest := get_close_matches(wrong.casefold(), by_folded, n=1) or inside:
         return f"did you mean {by_folded[nearest[0]]!r}?"
-    return f"choose from {listed(by_folded.values())}." if by_folded else "there are none."
+    return f"choose from {listed(by_folded.values(), 12)}." if by_folded else "there are none."
 
 
 def report_failure(error: LaprakError | OSError) -> int:

@@ -215,3 +215,11 @@ def changed_rows(predictions: dict[int, Prediction]) -> tuple[int, ...]:
     """How many test rows each larger ensemble predicts otherwise than the one before."""
     in_order = [predictions[nbagg].values for nbagg in sorted(predictions)]
     return tuple(int((before != after).sum()) for before, after in pairwise(in_order))
+
+
+def spread_ratio(X: pd.DataFrame) -> float:
+    """The widest standard deviation over the narrowest. A category will be a column of 0 and 1."""
+    numbers = X.select_dtypes("number").astype(float)
+    spreads = [*numbers.std()[numbers.max() > numbers.min()]]
+    spreads += [0.5] * (numbers.shape != X.shape)
+    return float(f"{min(max(spreads) / min(spreads), 1e300):.3g}") if spreads else 1

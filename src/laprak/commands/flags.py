@@ -15,6 +15,12 @@ SWITCHES = {
     "watch": "rebuild on every save",
     "open": "open the report",
 }
+# The nearest spelling would mislead.
+IN_SCIKIT_LEARN = {
+    "--test-size": "give the other part, as in --train-size 0.8 for a test size of 0.2",
+    "--random-state": "use --seed",
+    "--n-neighbors": "use --k",
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -25,7 +31,8 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):
             wrong = message.split()[2]
-            message = f"{wrong!r} is not an option; {suggestion(wrong, self.known)}"
+            hint = IN_SCIKIT_LEARN.get(wrong.partition("=")[0].replace("_", "-"))
+            message = f"{wrong!r} is not an option; {hint or suggestion(wrong, self.known)}"
         raise InputError(message.removeprefix("argument ").rstrip(".") + "." * ("?" not in message))
 
 

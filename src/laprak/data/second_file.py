@@ -35,7 +35,8 @@ def read_like(path: Path, first: Reading, with_target: bool) -> SecondFile:
     try:
         return _read(path, first, with_target)
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        both = " That flag is for both files." * ("use --no-header" in str(error))
+        raise InputError(f"{path.name}: {error}{both}") from None
 
 
 def _read(path: Path, first: Reading, with_target: bool) -> SecondFile:
@@ -51,7 +52,10 @@ def _read(path: Path, first: Reading, with_target: bool) -> SecondFile:
         table = dict(zip(names, table.values(), strict=True))
     by_folded = {name.casefold(): name for name in table}
     own = {name: name if name in table else by_folded.get(name.casefold()) for name in wanted}
-    if lacking := [name for name in wanted if own[name] is None]:
+    lacking = [name for name in wanted if own[name] is None]
+    if with_target and lacking == [first.dataset.y.name]:
+        raise InputError(f"it lacks {lacking[0]!r}; for rows without answers, use --predict.")
+    if lacking:
         raise InputError(
             f"it lacks the column(s) {listed(lacking)}, which the model needs; add them under "
             f"those names. It has {listed(table, 20)}."

@@ -9,6 +9,8 @@ from typing import Any
 from laprak.workspace.packaged import PACKAGE
 
 PIXELS = ("image/png", "image/jpeg")
+# A warning names its cell by a folder with the kernel's process number, which no two runs share.
+KERNEL_FOLDER = re.compile(r"ipykernel_\d+")
 
 
 class PathHider:
@@ -40,7 +42,7 @@ class PathHider:
     def __call__(self, value: Any) -> Any:
         if isinstance(value, str):
             # Colour codes end in a letter, which would hide the start of a path.
-            parts = re.split(r"(\x1b\[[\d;]*m)", value)
+            parts = re.split(r"(\x1b\[[\d;]*m)", KERNEL_FOLDER.sub("ipykernel", value))
             return "".join(self._pattern.sub(lambda m: self._names[m[0].lower()], p) for p in parts)
         if isinstance(value, dict):
             return {key: item if key in PIXELS else self(item) for key, item in value.items()}

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from laprak.choices import unused_options
+from laprak.choices import base_of, unused_options
 from laprak.errors import listed
 from laprak.execution.plan import FINISH, Step, about
 from laprak.output.side_files import SideFiles
@@ -21,6 +21,7 @@ from laprak.workspace.parts import read_terms
 from laprak.workspace.releases import today
 from laprak.workspace.resolver import Workspace
 
+SHORT_THEORY = "dasar_teori"
 MODEL_INPUT = re.compile(r"pohon|persiapan|imputer|X_\w+")
 WORTH_FILLING_IN = {
     "data": ("title", "source", "background", "variables"),
@@ -49,6 +50,11 @@ def advice(run: AnalysisRun, results: Results, used: set[str], unused: list[str]
             "probabilities, and the full report."
         )
     yield from _about_methods(run, used)
+    for rows, found in (("test", results.data.test_file), ("new", results.predicted)):
+        if found and found.unseen:
+            yield f"In {listed(found.unseen)}, {rows} rows have categories that were not learned."
+    if settings.data.test_data and "train_size" in settings.analysis.model_fields_set:
+        yield "--train-size was not used: with --test-data every row of --data trains."
     font = settings.layout.font
     if font != Layout().font and not is_installed(font):
         yield f"The font {font!r} is not installed, so the PDF uses Liberation Serif."
@@ -67,8 +73,14 @@ def _about_methods(run: AnalysisRun, used: set[str]) -> Iterator[str]:
     if run.facts["imputation"] == "simple" and "impute" in analysis.model_fields_set:
         yield "--protocol sklearn fills empty cells with SimpleImputer; standard has MICE."
     for method in run.methods:
-        if method.note and not used & {f"{OWN_WORDS}/{name}.md" for name in method.theory}:
-            yield method.note
+        theory = (*method.theory, SHORT_THEORY)
+        if method.note and not used & {f"{OWN_WORDS}/{name}.md" for name in theory}:
+            yield method.note.format(section=theory[-1 if analysis.outline == "short" else 0])
+    ratio = run.spread_ratio
+    for method in filter(None, [*run.methods, base_of(analysis)]):
+        is_left = method.is_upset_by(ratio) and not method.is_mended(ratio, analysis.protocol)
+        if method.uneven and is_left:
+            yield f"One column spreads {ratio:,.0f} times as wide as another. {method.uneven.note}"
 
 
 def _numbers(notebook: Notebook, ids: set[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from laprak.errors import listed
 from laprak.results.data import Change, DataSummary
 
+MOST_ALIKE = 5
 CHANGES = {
     "title_rows": "skipped {count} title row(s) above the header",
     "footer_rows": "left out {count} row(s) of totals or notes",
@@ -56,8 +57,10 @@ def _change_text(change: Change) -> str:
 def data_notes(data: DataSummary, file_name: str) -> Iterator[str]:
     sheet = f", sheet {data.sheet!r}" if data.sheet else ""
     positive = f", positive class {data.positive!r}" if data.positive else ""
+    given = data.test_file.rows if data.test_file else 0
+    rows = f"{data.rows - given:,} rows" + f" (and {given:,} test rows)" * bool(given)
     yield (
-        f"{file_name}{sheet}: {data.rows:,} rows, {len(data.predictors)} predictors, "
+        f"{file_name}{sheet}: {rows}, {len(data.predictors)} predictors, "
         f"target {data.target!r} ({data.task}{positive})"
     )
     for name, why in data.dropped.items():
@@ -66,7 +69,11 @@ def data_notes(data: DataSummary, file_name: str) -> Iterator[str]:
         emptiest = sorted(data.missing.items(), key=lambda pair: -pair[1])[:5]
         counts = ", ".join(f"{count:,} in {name!r}" for name, count in emptiest)
         yield f"  {sum(data.missing.values()):,} empty cells: {counts}"
+    converted = [change for change in data.changes if change.code == "number_format"]
     for change in data.changes:
-        yield f"  {_change_text(change)}"
+        if change not in converted[MOST_ALIKE:]:
+            yield f"  {_change_text(change)}"
+    if converted[MOST_ALIKE:]:
+        yield f"  converted cells to numbers in {len(converted) - MOST_ALIKE} more column(s)"
     for doubt in data.doubts:
         yield f"  {DOUBTS[doubt.code].format_map(doubt.model_dump())}"

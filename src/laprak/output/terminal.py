@@ -7,7 +7,6 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from rich.console import Console
-from rich.table import Table
 
 from laprak.errors import listed
 from laprak.execution.plan import Step
@@ -103,7 +102,7 @@ class Terminal:
             self.say("  ".join(map(str.ljust, line, widths)).rstrip())
 
     def closing(self, results: Results, notes: Sequence[str], files: Sequence[Path]) -> None:
-        self.console.print(_results_table(results))
+        self.table(*_results_table(results))
         for check in results.findings:
             self.say(f"Finding [{check.code}]: {_finding_text(check)}.")
         self.notes(notes)
@@ -111,23 +110,19 @@ class Terminal:
             self.say(str(path))
 
 
-def _results_table(results: Results) -> Table:
-    from rich import box
-
+def _results_table(results: Results) -> tuple[list[str], list[list[str]]]:
     scores = [m.test.model_dump(exclude={"confusion", "per_class"}) for m in results.models]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     is_bagged = isinstance(results.best, BaggedModel)
-    held_out = "CV error" if results.comparison.cv_errors else "OOB error"
-    for heading in ("nbagg" if is_bagged else "model", held_out, *scores[0]):
-        table.add_column(heading, justify="right", overflow="fold")
+    held_out, rows = "CV error" if results.comparison.cv_errors else "OOB error", []
     for at, test in enumerate(scores):
         model = results.models[at]
-        values, value = (results.held_out_errors[at], *test.values()), model.value
+        name = str(model.value)
         if not is_bagged:
-            has_value = value is not None or method_named(model.method).sweep
-            value = f"{model.method} {value}" if has_value else model.method
-        table.add_row(
-            f"{'best ' * (model is results.best)}{value}",
-            *("undefined" if v is None else f"{v:.4f}" if v < 100 else f"{v:.6g}" for v in values),
+            has_value = model.value is not None or method_named(model.method).sweep
+            name = f"{model.method} {name}" if has_value else model.method
+        values = (results.held_out_errors[at], *test.values())
+        shown = (
+            "undefined" if v is None else f"{v:.4f}" if v < 100 else f"{v:.6g}" for v in values
         )
-    return table
+        rows.append([f"{name}{' best' * (model is results.best)}", *shown])
+    return ["nbagg" if is_bagged else "model", held_out, *scores[0]], rows

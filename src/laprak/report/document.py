@@ -15,7 +15,14 @@ from laprak.report.block import Block
 from laprak.report.block_markup import RULE, Converter
 from laprak.report.cell_printer import CellPrinter, listing
 from laprak.report.inline_markup import InlineWriter
-from laprak.report.outline import RESULTS_FOLDER, read_outline, stock_sections, template_of
+from laprak.report.outline import (
+    MODEL,
+    RESULTS_FOLDER,
+    THEORY,
+    read_outline,
+    stock_sections,
+    template_of,
+)
 from laprak.report.own_words import find_own_words
 from laprak.report.references import Part, faults, resolve
 from laprak.report.selection import Selection, as_printed
@@ -35,7 +42,7 @@ class Document:
     blocks: list[Block]
     assets: Assets
     diagrams: dict[str, bytes]
-    # Own words for sections that this report does not have.
+    # Own words for, and names of, sections that this report does not have.
     unused_files: list[str]
     # Lettered sections that run on, in place of chapters.
     is_lettered: bool
@@ -98,12 +105,15 @@ class Assembler:
         parts.append(_plain(*["#show: lettered"] * self.is_lettered))
         for number, chapter in enumerate(self.outline.chapter, start=1):
             parts += self._chapter(number, chapter)
-        parts.append(_plain(code.call("references", list(self.assets.bibliographies))))
+        references = _plain(code.call("references", list(self.assets.bibliographies)))
+        parts.append(references)
         if self.is_lettered:
             parts += [_plain("#set heading(numbering: none)"), *self._sections(appendix, level=1)]
         elif appendix.sections:
             parts.append(_plain(f"#show: appendix.with({code.content(code.text(appendix.title))})"))
             parts += self._sections(appendix)
+        if not any("#cite(" in block.typst for part in parts for block in part.blocks):
+            references.blocks.clear()
         blocks = resolve(parts, self.words["formulas"])
         # A section that failed has defined no label, so what cites one is not to blame.
         cited = faults(
@@ -115,6 +125,9 @@ class Assembler:
             raise InputError("\n".join(found))
         heading = self.settings.cover.title or Markup(self.values["default_title"]()).unescape()
         unused = self.own.unused(self.printed)
+        named = (name for chapter in self.settings.chapter for name in chapter.sections)
+        absent = set(named) - {*self.printed, THEORY, MODEL}
+        unused += [f"The name {name!r} in {SETTINGS_FILE}" for name in sorted(absent)]
         return Document(heading, blocks, self.assets, self.diagrams, unused, self.is_lettered)
 
     def _chapter(self, number: int, chapter: Chapter) -> list[Part]:
@@ -162,7 +175,7 @@ class Assembler:
 
     def _section(self, chapter: Chapter, name: str, level: int) -> Part | None:
         if not (template := template_of(name, chapter, self.templates)):
-            return None
+            return self._authors_section(chapter, name, level)
         origin = self.templates.origin(template)
         markdown = self.templates.render(template, self._values_for(name))
         if not markdown.strip():
@@ -176,6 +189,13 @@ class Assembler:
         body = self.converter.convert(markdown[heading.end() :], origin, caption)
         title = chapter.titles.get(name, heading[1])
         return self._with_own_words(name, title, origin, body, level, caption)
+
+    def _authors_section(self, chapter: Chapter, name: str, level: int) -> Part | None:
+        if name not in self.own.replacing or name in stock_sections():
+            return None
+        title = chapter.titles.get(name, name.replace("_", " ").capitalize())
+        caption = self.words["default_caption"].format(section=title)
+        return self._with_own_words(name, title, OUTLINE, [], level, caption)
 
     def _notebook_section(self, chapter: Chapter, section: Section) -> Part:
         cells = CellPrinter(section, self.converter, self.words, self._selection(self.values))

@@ -9,6 +9,7 @@ from laprak.errors import InputError, suggestion
 from laprak.workspace.packaged import OWN_WORDS
 
 EXTENDS = ".tambahan"
+LISTING = "A new one needs a place among a [[chapter]]'s sections in laporan.toml."
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,14 @@ class OwnWords:
         return [name for section, name in files if section not in printed]
 
 
+def _stem(path: Path) -> str:
+    return path.stem.lower().replace(" ", "_")
+
+
+def written_sections(workspace: Path) -> set[str]:
+    return {_stem(path) for path in (workspace / OWN_WORDS).glob("*.[mM][dD]")}
+
+
 def find_own_words(workspace: Path, sections: Collection[str]) -> OwnWords:
     found, faults = OwnWords({}, {}), []
     for path in sorted((workspace / OWN_WORDS).glob("*")):
@@ -33,10 +42,10 @@ def find_own_words(workspace: Path, sections: Collection[str]) -> OwnWords:
         skipped = path.name.startswith((".", "_", "~")) or path.name == "README.md"
         if skipped or path.suffix.lower() != ".md" or not read_text(path).strip():
             continue
-        stem = path.stem.lower().replace(" ", "_")
+        stem = _stem(path)
         section = stem.removesuffix(EXTENDS)
         if section not in sections:
             hint = suggestion(section, sorted(sections))
-            faults.append(f"{name}: there is no section {section!r}; {hint}")
+            faults.append(f"{name}: there is no section {section!r}; {hint} {LISTING}")
         (found.extending if stem.endswith(EXTENDS) else found.replacing)[section] = name
     return replace(found, faults=tuple(map(InputError, faults)))

@@ -77,3 +77,5 @@ class Split(Record):
     train_target: Spread | None
     test_target: Spread | None
     is_resampled: bool = False
+    # Among the prepared training columns: the widest standard deviation over the narrowest.
+    spread_ratio: float = 1

@@ -14,7 +14,7 @@ from laprak.execution.plan import Facts, Step, steps_for
 from laprak.execution.runner import Executor, Finished, Inputs, Runner, Watcher
 from laprak.results.data import DataSummary
 from laprak.run import preflight
-from laprak.run.facts import facts_of, method_parameters, parameters_of
+from laprak.run.facts import facts_of, method_facts, method_parameters, parameters_of
 from laprak.run.table import existing_data, read_table
 from laprak.settings import Settings
 from laprak.workspace.methods import Method, method_of_notebook
@@ -57,6 +57,7 @@ class AnalysisRun:
         self.runner = Runner(workspace, settings.analysis, self.cache, start, options.isolated)
         self.finished: list[Finished] = []
         self._learned = {"resampled": False, "probabilities": True}
+        self.spread_ratio = 1.0
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -103,8 +104,9 @@ class AnalysisRun:
         facts, parameters = self.facts, self.parameters
         if (method := method_of_notebook(notebook.stock)) in self.methods:
             assert method
-            parameters |= method_parameters(method, self.settings.analysis, self.summary.task)
-            facts = {**facts, "set": bool(parameters["pengaturan"])}
+            about = (method, self.settings.analysis, self.summary.task)
+            parameters |= method_parameters(*about)
+            facts = {**facts, **method_facts(*about, self.spread_ratio)}
         return facts, parameters
 
     @property
@@ -138,8 +140,9 @@ class AnalysisRun:
         if "data" in done.results:
             self.summary = DataSummary.model_validate(done.results["data"])
             preflight.check_table(self.summary, self.settings)
-        if done.results.get("split", {}).get("is_resampled"):
-            self._learned["resampled"] = True
+        if split := done.results.get("split"):
+            self._learned["resampled"] |= split["is_resampled"]
+            self.spread_ratio = split["spread_ratio"]
         for model in done.results.get("models", [done.results]):
             if model.get("preparation", {}).get("resampled") is not None:
                 self._learned["resampled"] = True

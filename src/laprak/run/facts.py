@@ -34,7 +34,6 @@ def facts_of(settings: Settings, summary: DataSummary, table: Table) -> dict[str
     imputation = imputation if summary.missing and analysis.impute == "mice" else "none"
     # A pipeline that was fitted on complete rows has no step for empty cells.
     has_gaps = bool(table.new_rows and table.new_rows.notes["gaps"]) and not summary.missing
-    base = base_of(analysis)
     return {
         "task": summary.task,
         "protocol": analysis.protocol,
@@ -46,21 +45,32 @@ def facts_of(settings: Settings, summary: DataSummary, table: Table) -> dict[str
         "one_hot": analysis.is_tuned and bool(summary.levels),
         "brief": not analysis.validates,
         "cv": cv_scheme(settings, summary),
-        "base": "other" if base else "tree",
-        "base_code": _base_code(base, summary.task) if base else "",
+        "base": "other" if base_of(analysis) else "tree",
         "predicts": table.new_rows is not None,
         "new_gaps": has_gaps,
     }
 
 
-def _base_code(method: Method, task: str) -> str:
+def method_facts(
+    method: Method, analysis: AnalysisSettings, task: str, spread_ratio: float
+) -> dict[str, object]:
+    base = base_of(analysis) if method.takes_base else None
+    is_mended = (base or method).is_mended(spread_ratio, analysis.protocol)
+    return {
+        "set": bool(other_parameters(method, analysis)),
+        "uneven": is_mended,
+        "base_code": _base_code(base, task, base.is_scaled or is_mended) if base else "",
+    }
+
+
+def _base_code(method: Method, task: str, is_scaled: bool) -> str:
     module, _, name = method.estimators.get(family_of(task), "").rpartition(".")
     made = f"{name}({', '.join(f'{key}={value!r}' for key, value in method.arguments.items())})"
     lines = [f"from {module} import {name}"]
-    if method.is_scaled:
+    if is_scaled:
         lines += ["from sklearn.pipeline import make_pipeline"]
         lines += ["from sklearn.preprocessing import StandardScaler"]
-    last = "make_pipeline(StandardScaler(), penduga)" if method.is_scaled else "penduga"
+    last = "make_pipeline(StandardScaler(), penduga)" if is_scaled else "penduga"
     return "\n".join([*sorted(lines), "", f"penduga = {made}", f"dasar = {last}"])
 
 

@@ -71,7 +71,7 @@ def check_table(summary: DataSummary, settings: Settings) -> None:
     if train < FEWEST_TRAINING_ROWS or summary.rows - train < FEWEST_TEST_ROWS:
         raise InputError(
             f"{summary.rows} rows give about {train} training and {summary.rows - train} test "
-            "rows, too few; add rows or change --train-size."
+            f"rows, too few; add rows{'' if summary.test_file else ' or change --train-size'}."
         )
     if settings.analysis.protocol == "r":
         _check_r_protocol(summary, settings)

@@ -31,6 +31,15 @@ class Sweep(Described):
         return self.parameter if self.parameter.lower() == self.option else self.option
 
 
+class Uneven(Described):
+    """Its estimator's defaults fail beside a column of a far wider spread, as rupiah have."""
+
+    # The widest standard deviation over the narrowest.
+    above: float
+    mended_under: tuple[str, ...]
+    note: str = ""
+
+
 class Method(Described):
     """docs/methods.md explains each key."""
 
@@ -44,6 +53,7 @@ class Method(Described):
     arguments: dict[str, int | float | str] = {}
     takes_base: bool = False
     is_scaled: bool = False
+    uneven: Uneven | None = None
     takes_empty_cells: bool = False
     sweep: Sweep | None = None
     # Parameters that its text could not follow.
@@ -65,6 +75,13 @@ class Method(Described):
     def curve_limits(self) -> dict[str, int]:
         most = self.most_in_curve
         return {self.sweep.parameter: most} if self.sweep and most else {}
+
+    def is_upset_by(self, spread_ratio: float) -> bool:
+        return self.uneven is not None and spread_ratio > self.uneven.above
+
+    def is_mended(self, spread_ratio: float, protocol: str) -> bool:
+        protocols = self.uneven.mended_under if self.uneven else ()
+        return self.is_upset_by(spread_ratio) and protocol in protocols
 
     def baselines_with(self, base: str) -> list[str]:
         """What is bagged, on its own, takes the single tree's place."""

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
-from laprak.analysis.describe import describe_split
+from laprak.analysis.describe import describe_split, spread_ratio
 from laprak.analysis.mice import MiceImputer
 from laprak.analysis.preparation import fed, is_sampler, steps_of, transformed
 from laprak.analysis.sampling import split_rows
@@ -71,7 +71,8 @@ class Splitting(Stage):
         link.save(y_test=y_test, train_rows=train)
         split = describe_split(y[train], y_test)
         how = {"method": self._method(y, train), "is_resampled": is_resampled}
-        link.record(split=split.model_copy(update=how))
+        ratio = spread_ratio(prepared.X_train)
+        link.record(split=split.model_copy(update=how | {"spread_ratio": ratio}))
         if not link.has("polyreg"):
             link.record(imputation=self._imputation(X, prepared))
 

@@ -100,7 +100,8 @@ class Tuning(Stage):
             *steps, last = model.steps if isinstance(model, Pipeline) else [("", model)]
             is_scaling = all(s == "passthrough" or "Scaler" in type(s).__name__ for _, s in steps)
             kind = pkgutil.resolve_name(name or "")
-            if type(last[1]) is not kind or bool(steps) != method.is_scaled or not is_scaling:
+            has_its_steps = bool(steps) == method.is_scaled or method.uneven
+            if type(last[1]) is not kind or not has_its_steps or not is_scaling:
                 line = f"{kind.__name__}(...)"
                 line = (
                     f"make_pipeline(SCALER or 'passthrough', {line})" if method.is_scaled else line
@@ -134,7 +135,8 @@ class Tuning(Stage):
             if not np.isclose(ours.mean(), self.scores.get(value, np.nan), rtol=1e-9):
                 raise EditError(
                     "`skor` is not the mean over the folds of the training rows, by which the "
-                    "report says that the model was chosen; put back the cell that makes it."
+                    "report says that the model was chosen. Give a model that draws at random "
+                    "random_state=seed, and keep the cell that makes `skor`."
                 )
         if self.candidates[self._chosen] is not self.variable("model"):
             raise EditError(

@@ -9,7 +9,7 @@ from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from laprak.analysis import bagging
+from laprak.analysis import bagging, threads
 from laprak.analysis.bagging import Bagging
 from laprak.analysis.encoding import Encoder
 from laprak.analysis.mice import MiceImputer
@@ -52,8 +52,9 @@ def test_small_ensembles_begin_large_ones_and_no_tree_grows_twice(tree):
 @pytest.mark.parametrize("tree", TREES[:2], ids=repr)
 def test_threads_change_nothing(tree, monkeypatch):
     X, y = signal_data(2000)
+    monkeypatch.setattr(threads, "PARALLEL_CELLS", np.inf)
     alone = Bagging(tree, 6).fit(X, y)
-    monkeypatch.setattr(bagging, "PARALLEL_CELLS", 0)
+    monkeypatch.setattr(threads, "PARALLEL_CELLS", 0)
     assert Bagging(tree, 6).fit(X, y).oob_votes_.equals(alone.oob_votes_)
 
 

@@ -1,5 +1,6 @@
 """One whole run: workspace, data, notebooks, report, output folder."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,8 +27,13 @@ def output_folder(settings: Settings, workspace: Path) -> Path:
     return folder
 
 
-def build(settings: Settings, workspace: Path, options: RunOptions | None = None) -> list[Path]:
-    """Returns the reports that it wrote."""
+def build(
+    settings: Settings,
+    workspace: Path,
+    options: RunOptions | None = None,
+    show: Callable[[bytes], object] = len,
+) -> list[Path]:
+    """Returns the reports that it wrote. `show` gets the HTML page as soon as there is one."""
     own = Workspace(workspace)
     folder = output_folder(settings, own.folder)
     with AnalysisRun(settings, own, options or RunOptions()) as run:
@@ -55,14 +61,14 @@ def build(settings: Settings, workspace: Path, options: RunOptions | None = None
             report = ReportFiles(own, settings, run.cache, helper)
             if run.runner.is_warm:
                 report.work_ahead(run.steps)
-            with terminal.progress(len(run.steps)) as progress:
+            with terminal.progress(len(run.steps), lambda: run.forecast) as progress:
                 for done in run.execute(progress.watch):
                     progress.finished(done, len(run.steps))
                     report.add_notebook(done)
                 progress.describe("Typesetting")
                 outcome, used = gather(run.finished, own.terms), side_files(run, folder)
                 about = provenance(run, run.table.checksum, versions(), used.handed_in)
-                files, document = report.make(outcome, run.table, about)
+                files, document = report.make(outcome, run.table, about, show)
                 files |= prediction_files(run, report.templates.words)
                 single = SingleNotebook(run, report.templates)
                 files |= single.files()

@@ -1,9 +1,8 @@
 """Bootstrap aggregating with hard votes, over any base estimator."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Literal, Protocol, Self, TypeVar
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, Protocol, Self
 
 import joblib
 import numpy as np
@@ -22,18 +21,15 @@ from laprak.analysis.preparation import changed_settings, steps_of
 from laprak.analysis.progress import counted
 from laprak.analysis.rng import Integers, RStream
 from laprak.analysis.sampling import is_classes, target_values, task_of
+from laprak.analysis.threads import each
 from laprak.analysis.trees import as_learner, base_tree, is_plain_tree
 from laprak.analysis.trees.interface import Learner, Tree
 from laprak.analysis.voting import Prediction, Tally
 from laprak.common.hashing import hash_bytes
 from laprak.results.model import Ensemble
 
-Result = TypeVar("Result")
 # One member's predictions, the rows that they are for, and a stream that settles ties.
 Answer = tuple[np.ndarray, Integers, RStream]
-
-# On fewer cells than this, threads only wait for each other.
-PARALLEL_CELLS = 20_000
 
 
 class Memory(Protocol):
@@ -46,22 +42,6 @@ class Memory(Protocol):
 
 # What an ensemble without a `memory` of its own uses; a notebook's step sets it.
 shared_memory: Memory | None = None
-
-
-def _each(
-    work: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], cells: int
-) -> Iterator[Result]:
-    """In order, and only a few jobs ahead: each holds a bootstrap sample."""
-    if cells < PARALLEL_CELLS or (cores := joblib.cpu_count()) == 1:
-        yield from (work(*job) for job in jobs)
-        return
-    with ThreadPoolExecutor(cores) as threads:
-        started: deque[Future[Result]] = deque()
-        for job in jobs:
-            started.append(threads.submit(work, *job))
-            if len(started) > 3 * cores:
-                yield started.popleft().result()
-        yield from (future.result() for future in started)
 
 
 def _digest(X: pd.DataFrame, y: pd.Series) -> str:
@@ -236,7 +216,7 @@ class Bagging(BaseEstimator):
             (at, drawn, stream.fork() if self.oob_score and moves else stream)
             for at, (drawn, stream) in enumerate(self.samples())
         )
-        for tree, answer in counted(_each(member, jobs, matrix.size), self.nbagg, "tree"):
+        for tree, answer in counted(each(member, jobs, matrix.size), self.nbagg, "tree"):
             self.members_.append(tree)
             yield from [answer] if answer else ()
         if memory and lacks_trees:
@@ -272,7 +252,7 @@ class Bagging(BaseEstimator):
         tally = Tally(len(matrix), len(self.labels_))
         jobs = ((tree,) for tree in self.members_)
         # Predicting is light work: rows, not cells, decide whether threads pay.
-        for answers in _each(lambda tree: tree.predict(matrix), jobs, 4 * len(matrix)):
+        for answers in each(lambda tree: tree.predict(matrix), jobs, 2 * len(matrix)):
             tally.add(answers)
         return tally
 

@@ -8,6 +8,7 @@ def lightgbm() -> ModuleType:
         import lightgbm
     except OSError as error:
         raise ImportError(
-            "LightGBM needs OpenMP: `brew install libomp` on macOS, or libgomp1 on Linux."
+            "MICE needs OpenMP: `brew install libomp` on macOS, or libgomp1 on Linux. Without it, "
+            "give --impute none or --protocol sklearn."
         ) from error
     return lightgbm

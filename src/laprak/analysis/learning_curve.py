@@ -9,9 +9,10 @@ import pandas as pd
 from scipy import stats
 from sklearn.base import BaseEstimator
 
+from laprak.analysis.bagging import Bagging
 from laprak.analysis.fit import constant_guess, mean_loss, measure_for
 from laprak.analysis.sampling import stratified_order, target_values
-from laprak.analysis.validation import Folds, unfitted_copy
+from laprak.analysis.validation import Fold, Folds, unfitted_copy
 from laprak.results.validation import LearningCurve, Measure
 
 SHARES = np.array([0.125, 0.25, 0.5, 1.0])
@@ -43,21 +44,33 @@ def learning_curve(
     wanted = np.geomspace(start, top, len(SHARES)) if start > SHARES[0] * top else top * SHARES
     sizes = sorted({max(round(size), 1) for size in wanted.tolist()})
     capped = {name: min(model.get_params()[name], size) for name, size in most.items()}
-    recipe, baseline = unfitted_copy(model, is_kept=False).set_params(**capped), []
-    errors = np.full((2, len(folds), len(sizes)), np.nan)
-    for at, fold in enumerate(folds):
+    recipe = unfitted_copy(model, is_kept=False).set_params(**capped)
+    # laprak's own ensemble draws by the rows' order, which the curve changes.
+    is_validated = top == available and not most and not isinstance(model, Bagging)
+
+    def errors_of(fold: Fold) -> np.ndarray:
         order, actual = curve_rows(y, fold.fitted, seed), target[fold.held_out]
+        errors = np.full((2, len(sizes)), np.nan)
         for step, size in enumerate(sizes):
-            rows = order[:size]
+            rows, known = order[:size], fold.validated if is_validated and size == top else None
+            asked = np.concatenate([rows, fold.held_out])
             # A few rows can be too few for a sampler, or for the neighbours of a base estimator.
             with suppress(ValueError) if size < sizes[-1] else nullcontext():
-                both = fold.predict(recipe, rows, np.concatenate([rows, fold.held_out]))
+                both = (
+                    known.aggregate(fold.X.iloc[asked])
+                    if known
+                    else fold.predict(recipe, rows, asked)
+                )
                 predicted = target_values(both.values)
-                errors[0, at, step] = error_of(target[rows], predicted[:size], measure)
-                errors[1, at, step] = error_of(actual, predicted[size:], measure)
-        guess = constant_guess(y.iloc[fold.fitted])
-        baseline.append(error_of(actual, np.full(len(actual), guess), measure))
+                errors[0, step] = error_of(target[rows], predicted[:size], measure)
+                errors[1, step] = error_of(actual, predicted[size:], measure)
+        return errors
 
+    errors = np.stack(folds.map(errors_of), axis=1)
+    baseline = [
+        error_of(target[held_out], np.full(len(held_out), constant_guess(y.iloc[fitted])), measure)
+        for fitted, held_out in folds.splits
+    ]
     reached = ~np.isnan(errors).any(axis=(0, 1))
     (train, validation), sizes = errors[:, :, reached], list(compress(sizes, reached))
     curve, level = validation.mean(axis=0), float(np.mean(baseline))

@@ -22,6 +22,11 @@ MOST_ROWS = 3_000
 MOST_PREDICTORS = 20
 MOST_MODELLED = 60
 MOST_LEVELS = 30
+# With more incomplete columns, all data sets are drawn from one chain of about this many models.
+MOST_FOR_ALL_CHAINS, MODELS_IN_ONE_CHAIN = 5, 40
+# Such a chain is as accurate as five only with this many times the data sets and the donors.
+MORE_FOR_ONE_CHAIN = 3
+CELLS_AT_ONCE = 200_000
 # Mean matching draws from this many donors, so a column needs more values than that.
 DONORS = 5
 LISTED_VALUES = 100
@@ -36,6 +41,14 @@ SMALL_FOREST = {
     "num_threads": 1,
     "force_col_wise": True,
     "deterministic": True,
+}
+BOOSTED = SMALL_FOREST | {
+    "boosting": "gbdt",
+    "num_iterations": 16,
+    "learning_rate": 0.25,
+    "num_leaves": 6,
+    "min_data_in_leaf": 10,
+    "bagging_freq": 0,
 }
 
 
@@ -69,6 +82,11 @@ class MiceImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.aliases_ = {name: f"x{at}" for at, name in enumerate(X) if name in used}
         # With one incomplete column no model's inputs ever change, so one round is all five.
         self.iterations_ = self.iterations if len(self.schema_) > 1 else 1
+        self.shares_models_, self.datasets_ = len(self.schema_) > MOST_FOR_ALL_CHAINS, self.datasets
+        if self.shares_models_:
+            rounds = max(MODELS_IN_ONE_CHAIN // len(self.schema_), 2)
+            self.iterations_ = min(self.iterations, rounds)
+            self.datasets_ *= MORE_FOR_ONE_CHAIN
         if self.schema_:
             self.kernel_ = self._fit_kernel(self._for_miceforest(sample))
         return self
@@ -82,7 +100,10 @@ class MiceImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         incomplete = X.columns[X.isna().any()]
         numbers = pd.DataFrame({name: self._as_numbers(X[name]) for name in X})
         rows = np.flatnonzero(X[list(self.schema_)].isna().any(axis=1))
-        drawn = self._draw(numbers.iloc[rows], X.index[rows]) if len(rows) else {}
+        size = max(CELLS_AT_ONCE // max(len(self.aliases_), 1), 1)
+        parts = (rows[at : at + size] for at in range(0, len(rows), size))
+        each = [self._draw(numbers.iloc[part], X.index[part]) for part in parts]
+        drawn = {name: np.concatenate([one[name] for one in each]) for name in self.schema_ if each}
         filled = X.copy()
         for name in incomplete:
             values = np.full(len(X), self.typical_[name])
@@ -95,8 +116,9 @@ class MiceImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         few = sum(empty.sum() for empty in gaps.values()) <= LISTED_VALUES
         return Imputation(
             method="mice",
-            datasets=self.datasets,
+            datasets=self.datasets_,
             iterations=self.iterations_,
+            shares_models=self.shares_models_,
             learned_rows=self.learned_rows_,
             modelled=tuple(self.schema_),
             simple=tuple(name for name in gaps if name not in self.schema_),
@@ -163,27 +185,31 @@ class MiceImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         lightgbm()
         from laprak.analysis.mice_kernel import Kernel
 
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
             kernel = Kernel(
                 frame,
-                num_datasets=self.datasets,
+                num_datasets=1 if self.shares_models_ else self.datasets,
                 variable_schema={
                     self.aliases_[name]: [self.aliases_[other] for other in others]
                     for name, others in self.schema_.items()
                 },
-                mean_match_candidates=DONORS,
+                mean_match_candidates=DONORS * self.datasets_ // self.datasets,
                 # The default strategy takes log odds, which rare categories make infinite.
                 mean_match_strategy="fast",
                 random_state=self.random_state,
             )
             for _ in counted(range(self.iterations_), self.iterations_, "MICE iteration"):
-                kernel.mice(1, **SMALL_FOREST)
+                kernel.mice(1, **BOOSTED if self.shares_models_ else SMALL_FOREST)
         return kernel
 
     def _draw(self, numbers: pd.DataFrame, labels: pd.Index) -> dict[str, Floats]:
         frame = self._for_miceforest(numbers)
         seeds = pd.util.hash_array(labels.to_numpy()) + np.uint64(self.random_state)
-        completed = self.kernel_.draw(frame, seeds)
+        # One chain draws all the data sets at once, as copies of the rows.
+        copies = np.arange(self.datasets_ if self.shares_models_ else 1, dtype=np.uint64) << 32
+        stacked = pd.concat([frame] * len(copies))
+        completed = self.kernel_.draw(stacked, (copies[:, None] + seeds).ravel())
+        completed = completed.reshape(self.datasets_, *frame.shape)
         pooled = {}
         for name in self.schema_:
             draws = completed[:, :, frame.columns.get_loc(self.aliases_[name])]

@@ -24,6 +24,9 @@ class Kernel(ImputationKernel):
         self._donor_predictions: dict[tuple[str, int, int], Floats] = {}
         self._observed = {name: as_floats(data[name].dropna()) for name in data}
         super().__init__(data, **settings)
+        self._positions = {
+            name: data.columns.get_indexer(others) for name, others in self.variable_schema.items()
+        }
 
     def __getitem__(self, key: tuple[str, int, int]) -> pd.Series:
         return self._drawn[key]
@@ -51,7 +54,7 @@ class Kernel(ImputationKernel):
 
     def _predictors(self, variable: str) -> pd.DataFrame:
         # Columns before rows: miceforest's order copies the whole of a wide table.
-        return self.working_data[self.variable_schema[variable]]
+        return self.working_data.take(self._positions[variable], axis=1)
 
     def _prepare_prediction_multiindex(self, preds: Floats, **_: Any) -> pd.DataFrame:
         return pd.DataFrame(preds)
@@ -77,6 +80,14 @@ class Kernel(ImputationKernel):
         return candidate_values.iloc[
             _donors(candidate_preds[:, 0], wanted, luck, mean_match_candidates)
         ]
+
+    @staticmethod
+    def _mean_match_multiclass_fast(
+        bachelor_preds: pd.DataFrame, random_state: np.random.RandomState, **_: Any
+    ) -> NDArray[np.intp]:
+        # miceforest's own assigns to an array's shape, which NumPy 2.5 deprecates.
+        luck = random_state.uniform(size=(len(bachelor_preds), 1))
+        return (bachelor_preds.to_numpy().cumsum(axis=1) < luck).sum(axis=1)
 
     def draw(self, frame: pd.DataFrame, row_seeds: NDArray[np.uint64]) -> Floats:
         """Data sets by rows by columns, categories as codes.
@@ -121,6 +132,6 @@ def _donors(predictions: Floats, wanted: Floats, luck: Floats, count: int) -> ND
     order = predictions.argsort(kind="stable")
     first = np.searchsorted(predictions[order], wanted - 1e-9 * np.abs(wanted))
     end = np.searchsorted(predictions[order], wanted + 1e-9 * np.abs(wanted), side="right")
-    width = np.maximum(end - first, count)
+    width = np.maximum(end - first, min(count, len(order)))
     first = np.clip((first + end - width) // 2, 0, len(order) - width)
     return order[first + (luck * width).astype(np.intp)]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from laprak.analysis.threads import is_outermost
+
 Item = TypeVar("Item")
 
 listeners: list[Callable[[str], None]] = []
@@ -10,6 +12,9 @@ _open_loops: list[str] = []
 
 
 def counted(items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
+    if not is_outermost():
+        yield from items
+        return
     depth = len(_open_loops)
     try:
         for done, item in enumerate(items, start=1):

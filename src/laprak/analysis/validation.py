@@ -2,20 +2,21 @@
 
 import copy
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import KFold, LeaveOneOut, StratifiedKFold, TimeSeriesSplit
 from sklearn.pipeline import Pipeline
+from sklearn.utils.parallel import Parallel, delayed
 
 from laprak.analysis.bagging import Bagging
 from laprak.analysis.metrics import headline, score
-from laprak.analysis.predicting import predict
+from laprak.analysis.predicting import Predictor
 from laprak.analysis.preparation import Steps, fit_steps, is_sampler, steps_of, transformed
 from laprak.analysis.progress import counted
 from laprak.analysis.rng import Integers
@@ -25,6 +26,8 @@ from laprak.errors import EditError
 from laprak.results.base import Scheme
 from laprak.results.model import Scores
 from laprak.results.validation import CrossValidation
+
+Result = TypeVar("Result")
 
 # A learning curve from leave-one-out would repeat its cost at every size.
 CURVE_FOLDS_FOR_LOO = 5
@@ -46,10 +49,12 @@ class Fold:
     held_out: Integers
     # The steps from the first sampler on, which depend on the rows that a model is given.
     later_steps: Steps
+    # Those steps and the model, where cross-validation has already fitted them.
+    validated: Predictor | None
 
     def predict(self, model: BaseEstimator, fitted: Integers, asked: Integers) -> Prediction:
         steps, X, y = fit_steps(self.later_steps, self.X.iloc[fitted], self.y.iloc[fitted])
-        return predict(model.fit(X, y), transformed(steps, self.X.iloc[asked]), self.y)
+        return Predictor(steps, clone(model).fit(X, y), self.y).aggregate(self.X.iloc[asked])
 
 
 def splitter_for(scheme: Scheme, count: int, seed: int) -> Any:
@@ -89,6 +94,7 @@ class Folds:
         self.X, self.y, self.steps = X, y, steps
         self.scheme, self.splits = scheme_of(splitter, "stratified"), splits_of(splitter, X, y)
         self._prepared: dict[int, pd.DataFrame] = {}
+        self._models: dict[int, Predictor] = {}
 
     def adopt(self, validated: Mapping[str, Any]) -> list[Prediction]:
         """Takes the folds and fitted pipelines of `cross_validate`, and gives their predictions."""
@@ -97,8 +103,8 @@ class Folds:
         for at, pipeline in enumerate(validated["estimator"]):
             steps, model = steps_of(pipeline[:-1]), pipeline[-1]
             self._prepared[at] = X = transformed(steps[: self._first_sampler], self.X)
-            held_out = transformed(steps[self._first_sampler :], X.iloc[self.splits[at][1]])
-            predictions.append(predict(model, held_out, self.y))
+            self._models[at] = fitted = Predictor(steps[self._first_sampler :], model, self.y)
+            predictions.append(fitted.aggregate(X.iloc[self.splits[at][1]]))
         return predictions
 
     @property
@@ -108,15 +114,20 @@ class Folds:
     def __len__(self) -> int:
         return len(self.splits)
 
-    def __iter__(self) -> Iterator[Fold]:
+    def _fold(self, at: int) -> Fold:
         first, later = self.steps[: self._first_sampler], self.steps[self._first_sampler :]
-        for at, (fitted, held_out) in enumerate(counted(self.splits, len(self), "fold")):
-            if (X := self._prepared.get(at)) is None:
-                steps, _, _ = fit_steps(first, self.X.iloc[fitted], self.y.iloc[fitted])
-                X = transformed(steps, self.X)
-                if self.scheme != "loo":
-                    self._prepared[at] = X
-            yield Fold(X, self.y, fitted, held_out, later)
+        fitted, held_out = self.splits[at]
+        if (X := self._prepared.get(at)) is None:
+            steps, _, _ = fit_steps(first, self.X.iloc[fitted], self.y.iloc[fitted])
+            X = transformed(steps, self.X)
+            if self.scheme != "loo":
+                self._prepared[at] = X
+        return Fold(X, self.y, fitted, held_out, later, self._models.get(at))
+
+    def map(self, work: Callable[[Fold], Result]) -> list[Result]:
+        jobs = (delayed(lambda at: work(self._fold(at)))(at) for at in range(len(self)))
+        results = Parallel(-1, prefer="threads", return_as="generator")(jobs)
+        return list(counted(results, len(self), "fold"))
 
     def for_curve(self, seed: int) -> "Folds":
         if self.scheme == "time":
@@ -124,6 +135,7 @@ class Folds:
             latest = copy.copy(self)
             latest.splits, skipped = self.splits[-2:], len(self) - 2
             latest._prepared = {at - skipped: X for at, X in self._prepared.items()}
+            latest._models = {at - skipped: model for at, model in self._models.items()}
             return latest
         if self.scheme != "loo":
             return self
@@ -149,7 +161,7 @@ def joined(predictions: list[Prediction]) -> Prediction:
 def cross_predict(model: BaseEstimator, folds: Folds) -> list[Prediction]:
     # Leave-one-out would fill the cache with an ensemble for every row.
     recipe = unfitted_copy(model, is_kept=folds.scheme != "loo")
-    return [fold.predict(recipe, fold.fitted, fold.held_out) for fold in folds]
+    return folds.map(lambda fold: fold.predict(recipe, fold.fitted, fold.held_out))
 
 
 def score_folds(

@@ -71,7 +71,7 @@ function follow(shown) {
 
   async function update() {
     try {
-      const state = await (await fetch("state")).json();
+      const state = await (await fetch(`state?${shown}`)).json();
       if (state.version !== shown) await showReport();
       shown = state.version;
       const failed = shown ? "The build failed; this is the last good report." : "The build failed.";
@@ -81,8 +81,9 @@ function follow(shown) {
       panel.querySelector("details").hidden = !state.notices.length;
     } catch {
       say("status", "laprak has stopped, so this page no longer follows your changes.");
+      return setTimeout(update, 300);
     }
-    setTimeout(update, 300);
+    setTimeout(update);
   }
   update();
 }

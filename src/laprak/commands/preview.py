@@ -8,8 +8,10 @@ from dataclasses import asdict, dataclass, replace
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 
 SCRIPT = Path(__file__).with_suffix(".js")
+WAIT_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class _State:
 class Preview:
     def __init__(self) -> None:
         self._page, self._state = b"<!DOCTYPE html><title>laprak</title><body>", _State()
+        self._changed = threading.Condition()
         self._script = SCRIPT.read_bytes()
         # Other users of this computer, and web pages, cannot guess the address.
         self._prefix = f"/{secrets.token_urlsafe(9)}/"
@@ -55,19 +58,29 @@ class Preview:
         if path == self._prefix:
             script = b"<script>%sfollow(%d)</script>" % (self._script, state.version)
             return "text/html", self._page + script
-        if path == self._prefix + "state":
+        if path.startswith(self._prefix + "state"):
+            # The page names the version that it has, and hears of the next at once.
+            with self._changed:
+                if path.endswith(f"?{self._state.version}"):
+                    self._changed.wait(WAIT_SECONDS)
+                state = self._state
             return "application/json", json.dumps(asdict(state)).encode()
         return None
 
+    def _change(self, **values: Any) -> None:
+        with self._changed:
+            self._state = replace(self._state, **values)
+            self._changed.notify_all()
+
     def show_building(self) -> None:
-        self._state = replace(self._state, building=True)
+        self._change(building=True)
 
-    def show_report(self, page: bytes, notices: Sequence[str]) -> None:
+    def show_page(self, page: bytes) -> None:
         self._page = page
-        self._state = _State(self._state.version + 1, building=False, notices=notices)
+        self._change(version=self._state.version + 1)
 
-    def show_failure(self, error: str, notices: Sequence[str]) -> None:
-        self._state = replace(self._state, building=False, error=error, notices=notices)
+    def show_outcome(self, notices: Sequence[str], error: str = "") -> None:
+        self._change(building=False, error=error, notices=notices)
 
     def close(self) -> None:
         self._server.shutdown()

@@ -4,6 +4,7 @@ import sys
 import webbrowser
 from collections.abc import Iterator, Mapping
 from contextlib import closing, redirect_stderr, redirect_stdout, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from laprak.configuration import load_settings, path_of
 from laprak.errors import LaprakError, report_failure
 from laprak.output.publish import MANIFEST
 from laprak.run.analysis import RunOptions
+from laprak.run.spare_kernel import SpareKernel
 from laprak.settings import Settings
 
 # An editor's or Office's temporary files, and logs, which a notebook or the shell may be writing.
@@ -53,7 +55,7 @@ class _Watched:
         events = watchfiles.watch(
             *folders,
             watch_filter=self.matters,
-            step=100,
+            step=30,
             rust_timeout=200,
             yield_on_timeout=True,
             ignore_permission_denied=True,
@@ -81,14 +83,15 @@ def _rebuild(
         watched.data = _data_files(settings, workspace)
         watched.output = output_folder(settings, workspace)
         with redirect_stdout(printed):
-            reports = build(settings, workspace, options)
-        page = next((path for path in reports if path.suffix == ".html"), None)
-        preview.show_report(page.read_bytes() if page else NO_HTML, printed.notices)
-        return preview.address if page else reports[-1].as_uri()
+            reports = build(settings, workspace, options, preview.show_page)
+        if not (has_page := "html" in settings.output.formats):
+            preview.show_page(NO_HTML)
+        preview.show_outcome(printed.notices)
+        return preview.address if has_page else reports[-1].as_uri()
     except (LaprakError, OSError) as error:
         with redirect_stderr(Transcript(sys.stderr)) as message:
             report_failure(error)
-        preview.show_failure("\n".join(message.lines).strip(), printed.notices)
+        preview.show_outcome(printed.notices, "\n".join(message.lines).strip())
         return preview.address
 
 
@@ -97,10 +100,12 @@ def watch(workspace: Path, flags: Mapping[str, Any], options: RunOptions, opens:
     # The first build reports a bad setting.
     with suppress(LaprakError, OSError):
         watched.data = _data_files(load_settings(workspace, flags), workspace)
-    with closing(Preview()) as preview:
+    with closing(Preview()) as preview, closing(SpareKernel()) as spare:
+        options = replace(options, executor=spare.take)
         while True:
             for _ in watched.saves():
                 address = _rebuild(watched, flags, options, preview)
+                spare.prepare()
                 if opens:
                     webbrowser.open(address)
                     opens = False

@@ -39,6 +39,7 @@ class _Notebook:
         self.opened: dict[str, bool] = {}
 
     def open(self, setup: Callable[[], None]) -> None:
+        import joblib
         import matplotlib as mpl
         import numpy as np
         import sklearn
@@ -48,6 +49,7 @@ class _Notebook:
         for kept in (mpl.rc_context(), np.printoptions(), np.errstate(), sklearn.config_context()):
             self.undo.enter_context(kept)
         self.undo.enter_context(warnings.catch_warnings())
+        self.undo.enter_context(joblib.parallel_config())
         self.undo.callback(_restore, dict(os.environ), list(sys.path), list(sys.path_hooks))
         random.seed(0)
         np.random.seed(0)

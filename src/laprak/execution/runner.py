@@ -125,7 +125,7 @@ class Runner:
             executed = self.warm_up(own).run(step, context)
         if self._isolated:
             self.close()
-        outputs = json.dumps(self.hide_paths(_outputs(executed)))
+        outputs = json.dumps(self.hide_paths(_outputs(executed, own)))
         (folder / OUTPUTS_FILE).write_text(outputs, encoding="utf-8")
         return folder
 
@@ -139,8 +139,11 @@ def _handed_on(entry: Entry, value: int | str | None) -> object:
     return value, {name: digest for name, digest in entry.files.items() if name.endswith(".pickle")}
 
 
-def _outputs(executed: dict[str, Any]) -> dict[str, Any]:
+def _outputs(executed: dict[str, Any], own: bool) -> dict[str, Any]:
     code = list(filter(is_code, executed["cells"]))
+    # Which warnings show depends on how the threads of stock code happen to interleave.
+    for cell in () if own else code:
+        cell["outputs"] = [out for out in cell["outputs"] if out.get("name") != "stderr"]
     return {
         "cells": [
             {"outputs": cell["outputs"], "execution_count": cell["execution_count"]}

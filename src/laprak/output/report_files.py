@@ -1,6 +1,6 @@
 """Makes every file of the report, reusing from the cache those whose sources are unchanged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -26,6 +26,8 @@ from laprak.run.table import FOR_R, Table
 from laprak.settings import Settings
 from laprak.workspace.notebook_file import notebook_json
 from laprak.workspace.resolver import Workspace
+
+Show = Callable[[bytes], object]
 
 
 class ReportFiles:
@@ -68,7 +70,7 @@ class ReportFiles:
         )
 
     def make(
-        self, outcome: Outcome, table: Table, provenance: Provenance
+        self, outcome: Outcome, table: Table, provenance: Provenance, show: Show = len
     ) -> tuple[dict[str, bytes], Document]:
         settings, files = self.settings, dict(self._notebooks)
         if for_r := table.content(FOR_R):
@@ -80,10 +82,10 @@ class ReportFiles:
         for job in self._ahead:
             job.result()
         document = Assembler(self.templates, settings, outcome.sections, values).assemble()
-        files |= self._formats(document) | _exports(outcome, document)
+        files |= self._formats(document, show) | _exports(outcome, document)
         return files | {name: page.result() for name, page in self._pages.items()}, document
 
-    def _formats(self, document: Document) -> dict[str, bytes]:
+    def _formats(self, document: Document, show: Show) -> dict[str, bytes]:
         settings, memo = self.settings, self.cache.memo
         formats = settings.output.formats
         typesetter = Typesetter(document, self.templates, settings)
@@ -99,6 +101,7 @@ class ReportFiles:
                 html = memo(("html", key), lambda: typesetter.compile("html"))
             if "html" in formats:
                 files["laporan.html"] = html_page(html, self.templates, settings.layout)
+                show(files["laporan.html"])
             if "docx" in formats:
                 files["laporan.docx"] = memo(
                     ("docx", key), lambda: self._word(html, typesetter, pdf)

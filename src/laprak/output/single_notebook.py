@@ -184,7 +184,10 @@ class SingleNotebook:
         run, folder = self.run, self.run.cache.scratch()
         for name, content in files.items():
             (folder / name).write_bytes(content)
-        moving = _cell("code", f"import os\nos.chdir({str(folder)!r})") | {"id": "folder"}
+        start = (
+            f"import os, joblib\nos.chdir({str(folder)!r})\njoblib.parallel_config('sequential')"
+        )
+        moving = _cell("code", start) | {"id": "folder"}
         numbered = [
             cell | {"metadata": {"laprak": {"number": at, "own": True, "stock_id": False}}}
             for at, cell in enumerate([moving, *cells])

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from laprak.execution.runner import Finished
 from laprak.results import Results
 from laprak.results.model import BaggedModel
 from laprak.results.validation import Check
-from laprak.workspace.methods import method_named
+from laprak.workspace.methods import method_named, method_of_notebook
 
 # Seconds between lines about a long step, where the output is a file or a pipe.
 LOG_SECONDS = 10
@@ -37,7 +37,8 @@ def _finding_text(check: Check) -> str:
 class Progress:
     """A live line on a terminal; otherwise a line for each step."""
 
-    def __init__(self, console: Console, total: int) -> None:
+    def __init__(self, console: Console, total: int, forecast: Callable[[], str]) -> None:
+        self._forecast: Callable[[], str] | None = forecast
         self.console, self.total, self.done = console, total, 0
         self.status = console.status("", spinner="line") if console.is_terminal else None
 
@@ -50,6 +51,11 @@ class Progress:
 
     @contextmanager
     def watch(self, step: Step, file: Path) -> Iterator[None]:
+        # The first model that is not cached shows that the long part lies ahead.
+        if self._forecast and method_of_notebook(step.notebook.stock):
+            if notice := self._forecast():
+                self.console.print(notice)
+            self._forecast = None
         stop, started = threading.Event(), time.monotonic()
 
         def follow() -> None:
@@ -88,8 +94,8 @@ class Terminal:
             self.say(f"Note: {note}")
 
     @contextmanager
-    def progress(self, total: int) -> Iterator[Progress]:
-        progress = Progress(self.console, total)
+    def progress(self, total: int, forecast: Callable[[], str] = str) -> Iterator[Progress]:
+        progress = Progress(self.console, total, forecast)
         with progress.status or nullcontext():
             yield progress
 

@@ -58,6 +58,8 @@ class Imputation(Record):
     method: Literal["mice", "polyreg", "none"]
     datasets: int = 0
     iterations: int = 0
+    # Whether all data sets were drawn from one chain of models.
+    shares_models: bool = False
     learned_rows: int = 0
     modelled: tuple[str, ...] = ()
     # Filled with the training median or mode.

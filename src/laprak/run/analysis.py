@@ -13,7 +13,7 @@ from laprak.execution.kernel import Kernel
 from laprak.execution.plan import Facts, Step, steps_for
 from laprak.execution.runner import Executor, Finished, Inputs, Runner, Watcher
 from laprak.results.data import DataSummary
-from laprak.run import preflight
+from laprak.run import duration, preflight
 from laprak.run.facts import facts_of, method_facts, method_parameters, parameters_of
 from laprak.run.table import existing_data, read_table
 from laprak.settings import Settings
@@ -25,6 +25,10 @@ KERNEL_SETUP = "laprak.notebook.display"
 PRELOADED = (KERNEL_SETUP, "laprak.analysis.bagging", "matplotlib.backends.backend_svg")
 
 
+def start_kernel(folder: Path) -> Kernel:
+    return Kernel(folder, KERNEL_SETUP, PRELOADED)
+
+
 @dataclass(frozen=True)
 class RunOptions:
     """How to run. None of these changes a result."""
@@ -33,7 +37,7 @@ class RunOptions:
     isolated: bool = False
     # In place of the user's own.
     cache: Path | None = None
-    # For benchmarks: something other than the warm kernel.
+    # In place of a new kernel.
     executor: Callable[[], Executor] | None = None
 
 
@@ -53,7 +57,7 @@ class AnalysisRun:
         self.methods = methods_of(settings.analysis)
         self.notebooks = _in_order(workspace.notebooks, self.methods)
         self.cache = Cache(options.cache or cache_folder(), fingerprint(), options.use_cache)
-        start = options.executor or self._start_kernel
+        start = options.executor or (lambda: start_kernel(self.cache.scratch()))
         self.runner = Runner(workspace, settings.analysis, self.cache, start, options.isolated)
         self.finished: list[Finished] = []
         self._learned = {"resampled": False, "probabilities": True}
@@ -83,9 +87,6 @@ class AnalysisRun:
     def __exit__(self, *_: object) -> None:
         self._leave.close()
 
-    def _start_kernel(self) -> Kernel:
-        return Kernel(self.cache.scratch(), KERNEL_SETUP, PRELOADED)
-
     @property
     def facts(self) -> Facts:
         """What `applies` can ask for, as the notebooks so far have left it."""
@@ -99,6 +100,12 @@ class AnalysisRun:
     @property
     def parameters(self) -> dict[str, Any]:
         return parameters_of(self.settings, self.summary)
+
+    @property
+    def forecast(self) -> str:
+        """Empty for a short run."""
+        rows = preflight.training_rows(self.summary, self.settings)
+        return duration.notice(*duration.forecast(self.summary, rows, self.settings))
 
     def given_to(self, notebook: Notebook) -> tuple[Facts, dict[str, Any]]:
         facts, parameters = self.facts, self.parameters

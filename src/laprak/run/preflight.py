@@ -43,7 +43,7 @@ def check_step(step: Step) -> None:
         )
 
 
-def _training_rows(summary: DataSummary, settings: Settings) -> int:
+def training_rows(summary: DataSummary, settings: Settings) -> int:
     share, kind = settings.analysis.train_size, split_kind(settings.analysis, summary)
     if summary.test_file:
         return summary.rows - summary.test_file.rows
@@ -67,7 +67,7 @@ def _training_rows(summary: DataSummary, settings: Settings) -> int:
 
 
 def check_table(summary: DataSummary, settings: Settings) -> None:
-    train = _training_rows(summary, settings)
+    train = training_rows(summary, settings)
     if train < FEWEST_TRAINING_ROWS or summary.rows - train < FEWEST_TEST_ROWS:
         raise InputError(
             f"{summary.rows} rows give about {train} training and {summary.rows - train} test "

@@ -49,9 +49,10 @@ def computed_otherwise(results: Results) -> list[Place]:
     assert isinstance(best, BaggedModel)
     steps = [step for step in best.preparation.steps if step.name != "MiceImputer"]
     keys: Iterable[str] = ["learning_curve"] * (results.split.method == "time")
-    # Its large trees were LightGBM's or scikit-learn's.
+    # Its large trees were LightGBM's or scikit-learn's, and each imputed set had its own models.
     if (
         best.base_tree == "binned"
+        or results.imputation.shares_models
         or edits.emptied
         or edits.target_changed
         or best.preparation.resampled is not None

@@ -40,6 +40,17 @@ class Uneven(Described):
     note: str = ""
 
 
+class Pace(Described):
+    """Until a model is chosen, on 100,000 training cells and two cores."""
+
+    seconds: float = 0.2
+    # Of the number of cells.
+    power: float = 1
+    by_class: bool = False
+    # Whether the swept value counts members, of which the pace is for 100.
+    by_member: bool = False
+
+
 class Method(Described):
     """docs/methods.md explains each key."""
 
@@ -62,6 +73,7 @@ class Method(Described):
     baselines: tuple[str, ...] = ("dummy",)
     # A learning curve's shape needs no more than this of the swept value.
     most_in_curve: int | None = None
+    pace: Pace = Pace()
     most_rows: int | None = None
     most_cells: int | None = None
     needs_more_rows_than_columns: bool = False

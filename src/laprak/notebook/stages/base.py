@@ -7,6 +7,7 @@ import pandas as pd
 from laprak.analysis import checks
 from laprak.analysis.intervals import intervals
 from laprak.analysis.preparation import describe_step, is_sampler, unfitted
+from laprak.analysis.threads import spread_folds
 from laprak.analysis.voting import Prediction
 from laprak.data.dataset import class_counts
 from laprak.errors import EditError
@@ -26,8 +27,14 @@ MADE_IN = {
 class Stage:
     """Also the stage of a student's own notebook, which has nothing to finish."""
 
+    fits_folds = False
+
     def __init__(self, link: Link) -> None:
         self.link, self.names, self.own = link, link.namespace, link.context.own
+        if self.fits_folds:
+            # Other code and parameters may draw from a generator that all threads share.
+            is_known = not self.own and not link.context.settings.set
+            spread_folds(link.load("X_train").size if is_known else 0)
 
     def follow(self) -> None:
         """Only some notebooks have cells that depend on it."""

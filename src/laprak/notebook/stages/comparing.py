@@ -23,6 +23,8 @@ CHOSEN = ("bagging", "chosen_model")
 
 
 class Comparing(Stage):
+    fits_folds = True
+
     @cached_property
     def models(self) -> dict[int, Bagging]:
         return self.link.load_each("model") if self.own else self.names["models"]
@@ -99,6 +101,8 @@ class Comparing(Stage):
 
 
 class Validating(Stage):
+    fits_folds = True
+
     def folds(self) -> tuple[validation.Folds, list[Prediction]]:
         """From what `cross_validate` fitted; leave-one-out's models are too many to keep."""
         link, names = self.link, self.names

@@ -60,6 +60,7 @@ class Folding(Stage):
 
 
 class Tuning(Stage):
+    fits_folds = True
     _checked: str | None = None
 
     @cached_property
@@ -197,6 +198,8 @@ class Tuning(Stage):
 
 
 class Choosing(Stage):
+    fits_folds = True
+
     def finish(self) -> None:
         link = self.link
         models: list[TunedModel] = [

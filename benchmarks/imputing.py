@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import miceforest
@@ -33,7 +34,7 @@ def _ours(X_train: pd.DataFrame, X_test: pd.DataFrame) -> list[pd.DataFrame]:
     return [imputer.transform(X_train), imputer.transform(X_test)]
 
 
-def _compare(name: str, X: pd.DataFrame, y: pd.Series, target: float, splits: int) -> Iterator[Row]:
+def _compare(name: str, X: pd.DataFrame, y: pd.Series, splits: int) -> Iterator[Row]:
     seconds, aucs = np.zeros(2), np.zeros(2)
     for seed in range(splits):
         train, test = split_rows(y, 0.7, seed)
@@ -42,16 +43,13 @@ def _compare(name: str, X: pd.DataFrame, y: pd.Series, target: float, splits: in
             model = Bagging(base_tree("binary", "standard", X_train), 100).fit(X_train, y[train])
             seconds[at] += took / splits
             aucs[at] += roc_auc_score(y[test], model.predict_proba(X_test)[:, 1]) / splits
-    yield speedup(f"Imputing {name}", seconds[0], "miceforest", seconds[1], target)
-    against, change = f"miceforest: {aucs[1]:.4f}", aucs[0] - aucs[1]
-    yield Row(
-        "… its test AUC", f"{aucs[0]:.4f}", against, f"{change:+.4f}", "no worse", change >= 0
-    )
+    row = speedup(f"Imputing {name}", seconds[0], "miceforest", seconds[1])
+    yield replace(row, result=f"{row.result}; AUC {aucs[0] - aucs[1]:+.4f}")
 
 
 def imputation(_: Path) -> Iterator[Row]:
     votes = pd.read_csv(HOUSE_VOTES, dtype="category")
-    yield from _compare("house_votes.csv", votes.drop(columns="Class"), votes["Class"], 4, splits=5)
+    yield from _compare("house_votes.csv", votes.drop(columns="Class"), votes["Class"], splits=5)
     table = tables.classes(20_000, 20, empty=0.1)
     X, y = table.drop(columns="y"), table["y"].astype("category")
-    yield from _compare("20,000 x 20, 10% empty", X, y, 8, splits=1)
+    yield from _compare("20,000 x 20, 10% empty", X, y, splits=1)

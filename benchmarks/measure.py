@@ -1,6 +1,7 @@
 """Wall time and peak memory of a command, and the rows of the printed table."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -27,16 +28,18 @@ class Row:
     ours: str
     against: str = ""
     result: str = ""
-    target: str = ""
-    met: bool | None = None
+
+
+def start(command: list[str], folder: Path, output: int) -> subprocess.Popen:
+    environment = os.environ | {"LAPRAK_CACHE_DIR": str(folder / ".cache")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    return subprocess.Popen(command, cwd=folder, env=environment, stdout=output, text=True)
 
 
 def run(command: list[str], folder: Path, memory: bool = False) -> Cost:
     """Memory is the sum over the process and its children; sampling it costs a little time."""
-    environment = os.environ | {"LAPRAK_CACHE_DIR": str(folder / ".cache")}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     started, peak = time.perf_counter(), 0
-    process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+    process = start(command, folder, subprocess.DEVNULL)
     while memory and process.poll() is None:
         with suppress(psutil.Error):
             parent = psutil.Process(process.pid)
@@ -46,6 +49,17 @@ def run(command: list[str], folder: Path, memory: bool = False) -> Cost:
     if process.wait():
         raise RuntimeError(f"{command} failed")
     return Cost(time.perf_counter() - started, peak / 1e6)
+
+
+def uncached(folder: Path, *flags: str, memory: bool = False, program: list[str] = LAPRAK) -> Cost:
+    shutil.rmtree(folder / ".cache", ignore_errors=True)
+    return run([*program, *flags], folder, memory)
+
+
+def in_turns(*works: Callable[[], Cost], times: int = 5) -> list[float]:
+    """Medians. Taking turns spreads a slow spell of the machine over all of them."""
+    rounds = [[work().seconds for work in works] for _ in range(times)]
+    return list(map(median, zip(*rounds, strict=True)))
 
 
 def typical(work: Callable[[], Cost], times: int = 5) -> float:
@@ -58,7 +72,5 @@ def timed(work: Callable[[], object]) -> tuple[float, object]:
     return time.perf_counter() - started, result
 
 
-def speedup(work: str, ours: float, peer: str, theirs: float, target: float) -> Row:
-    ratio = theirs / ours
-    against = f"{peer}: {theirs:.1f} s"
-    return Row(work, f"{ours:.2f} s", against, f"{ratio:.1f}x", f"{target:g}x", ratio >= target)
+def speedup(work: str, ours: float, peer: str, theirs: float) -> Row:
+    return Row(work, f"{ours:.2f} s", f"{peer}: {theirs:.2f} s", f"{theirs / ours:.1f}x")

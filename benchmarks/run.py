@@ -2,33 +2,33 @@
 
 import argparse
 import tempfile
+from dataclasses import astuple
 from pathlib import Path
 
-import fitting
+import forests
 import imputing
 import reports
 import shapes
 import startup
 
 GROUPS = {
-    "peers": reports.against_peers,
+    "r": reports.against_r,
+    "quarto": reports.against_quarto,
     "rebuilds": reports.rebuilds,
     "startup": startup.startup,
-    "balanced": fitting.balanced,
-    "rare": fitting.rare,
+    "forests": forests.against_intelex,
     "imputation": imputing.imputation,
-    "scaling": shapes.scaling,
+    "release": shapes.against_release,
     "variety": shapes.variety,
+    "verify": shapes.verifying,
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
     groups = parser.parse_args().only
-    print("| Work | laprak | Against | Result | Target | Met |\n|---|---|---|---|---|---|")
+    print("| Work | laprak | Against | Result |\n|---|---|---|---|")
     for name in groups:
         with tempfile.TemporaryDirectory() as folder:
             for row in GROUPS[name](Path(folder)):
-                met = "" if row.met is None else "yes" if row.met else "**no**"
-                cells = (row.work, row.ours, row.against, row.result, row.target, met)
-                print("| " + " | ".join(cells) + " |", flush=True)
+                print("| " + " | ".join(astuple(row)) + " |", flush=True)

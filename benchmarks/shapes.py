@@ -1,44 +1,73 @@
-"""Whole reports on other sizes, tasks and file formats."""
+"""Whole reports on larger tables: against release 0.1.0, and for every method and command."""
 
+import io
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import pandas as pd
 import tables
-from measure import Cost, Row
-from reports import uncached
+from measure import LAPRAK, Cost, Row, run, uncached
+
+RELEASE = "2e96b83"
+DATA = ("--data", "table.csv", "--target", "y")
 
 
-def _report(table: pd.DataFrame, folder: Path, name: str = "table.csv") -> Cost:
-    (table.to_excel if name.endswith("xlsx") else table.to_csv)(folder / name, index=False)
-    return uncached(folder, "--data", name, "--target", "y", memory=True)
+def _text(cost: Cost) -> str:
+    return f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB"
 
 
-def scaling(folder: Path) -> Iterator[Row]:
-    for empty in (0, 0.1):
-        for rows in (1_000, 10_000):
-            small, large = (
-                _report(tables.classes(n, 20, empty=empty), folder) for n in (rows, 10 * rows)
-            )
-            time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
-            yield Row(
-                f"Report on {10 * rows:,} x 20, {empty:.0%} empty",
-                f"{large.seconds:.1f} s, {large.megabytes:.0f} MB",
-                f"{rows:,} rows: {small.seconds:.1f} s, {small.megabytes:.0f} MB",
-                f"{time:.1f}x, {memory:.1f}x",
-                "at most 13x, 10x",
-                time <= 13 and memory <= 10,
-            )
+def _test_auc(folder: Path) -> float:
+    return json.loads((folder / "output/results.json").read_bytes())["models"][-1]["test"]["auc"]
+
+
+def against_release(folder: Path) -> Iterator[Row]:
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[1])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder / ".release", filter="data")
+    released = [sys.executable, str(folder / ".release/pipeline.py")]
+    run(released, folder)
+    cases = {
+        "5,000 x 20": tables.classes(5_000, 20, seed=21),
+        "100,000 x 20": tables.classes(100_000, 20, seed=21),
+        "30,000 x 20, five classes": tables.classes(30_000, 20, count=5, seed=21),
+        "1,000 x 20, 10% empty": tables.classes(1_000, 20, empty=0.1, seed=21),
+        "300 x 60, 5% empty": tables.classes(300, 60, empty=0.05, seed=21),
+    }
+    for name, table in cases.items():
+        table.to_csv(folder / "table.csv", index=False)
+        ours, auc = uncached(folder, *DATA, memory=True), _test_auc(folder)
+        theirs = uncached(folder, *DATA, memory=True, program=released)
+        result = f"{theirs.seconds / ours.seconds:.1f}x; AUC {auc - _test_auc(folder):+.4f}"
+        yield Row(f"Report on {name}", _text(ours), f"0.1.0: {_text(theirs)}", result)
 
 
 def variety(folder: Path) -> Iterator[Row]:
-    cases = {
-        "30,000 x 20, two classes": (tables.classes(30_000, 20), "table.csv"),
-        "30,000 x 20, two classes, from XLSX": (tables.classes(30_000, 20), "table.xlsx"),
-        "30,000 x 20, five classes": (tables.classes(30_000, 20, count=5), "table.csv"),
-        "30,000 x 20, regression": (tables.numbers(30_000, 20), "table.csv"),
-        "2,000 x 500, two classes": (tables.classes(2_000, 500), "table.csv"),
-    }
-    for name, (table, file) in cases.items():
-        cost = _report(table, folder, file)
-        yield Row(f"Report on {name}", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+    def report(name: str, table, *flags: str) -> Row:
+        table.to_csv(folder / "table.csv", index=False)
+        return Row(name, _text(uncached(folder, *DATA, *flags, memory=True)))
+
+    yield report("30,000 x 20, regression", tables.numbers(30_000, 20, seed=22))
+    yield report("30,000 x 20, 10% empty", tables.classes(30_000, 20, empty=0.1, seed=22))
+    yield report("2,000 x 500", tables.classes(2_000, 500, seed=22))
+    yield report("284,807 x 30, 0.2% positive", tables.classes(284_807, 30, rare=0.002, seed=22))
+    table = tables.classes(10_000, 20, seed=22)
+    for method in ("bagging", "tree", "random_forest", "boosting", "knn", "naive_bayes", "svm"):
+        yield report(f"10,000 x 20, `{method}`", table, "--method", method)
+    yield report("… three methods compared", table, "--method", "tree", "knn", "logistic")
+    yield report("… bagging, with Word", table, "--format", "html", "pdf", "docx")
+    tables.classes(100_000, 20, seed=23).to_csv(folder / "new.csv", index=False)
+    yield report("… bagging, predicting 100,000 rows", table, "--predict", "new.csv")
+
+
+def verifying(folder: Path) -> Iterator[Row]:
+    """Each student has another seed, so no model is shared."""
+    for seed in range(40):
+        run([*LAPRAK, "--seed", str(seed), "--output", f"kelas/{seed}"], folder)
+    shutil.rmtree(folder / ".cache")
+    yield Row(
+        "`verify` of 40 default reports", _text(run([*LAPRAK, "verify", "kelas"], folder, True))
+    )

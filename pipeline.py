@@ -7,9 +7,9 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 
 if __name__ == "__main__":
-    if not all(map(find_spec, ("pydantic", "papermill", "typst", "miceforest", "python_calamine"))):
+    if not all(map(find_spec, ("pydantic", "papermill", "typst", "miceforest", "latex2mathml"))):
         print(
-            "laprak needs its libraries, on Python 3.11 to 3.13. Install them with:\n"
+            "laprak needs its libraries, on Python 3.11 or newer. Install them with:\n"
             f'  "{sys.executable}" -m pip install -e "{HERE}"\n'
             "or let them go into a folder of their own:\n"
             f'  python "{HERE / "bootstrap.py"}" "{HERE / "pipeline.py"}"',

@@ -8,7 +8,6 @@ import numpy as np
 import tables
 from sklearn import metrics
 
-SEEDS = range(11, 16)
 CASES = {
     f"{rows:,} x 20, {name}": (make, rows, 20, options)
     for name, make, options in (
@@ -55,5 +54,6 @@ if __name__ == "__main__":
     side, case = sys.argv[1:]
     # Loads either library's compiled code.
     measure(side, next(iter(CASES)), 0)
-    runs = [measure(side, case, seed) for seed in SEEDS]
+    # A small table's scores need more seeds to settle.
+    runs = [measure(side, case, 11 + at) for at in range(max(150_000 // CASES[case][1], 3))]
     print(json.dumps({key: np.mean([run[key] for run in runs]) for key in runs[0]}))

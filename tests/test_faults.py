@@ -11,9 +11,11 @@ from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
-from helpers import QUICK, Workspace, wait_for
+from helpers import QUICK, Workspace, signal_data, wait_for
 
-from laprak.errors import InputError
+from laprak.common import renaming
+from laprak.errors import InputError, report_failure
+from laprak.execution.cache import Cache
 from laprak.execution.kernel import Kernel
 from laprak.output.publish import MANIFEST, publish
 
@@ -132,21 +134,54 @@ def test_a_full_disk_changes_nothing(tmp_path, monkeypatch):
     assert contents(tmp_path) == OLD
 
 
-def test_a_pdf_held_by_a_viewer(tmp_path, monkeypatch):
-    publish(tmp_path, OLD, print)
-    replace = Path.replace
+def hold(monkeypatch, name, times):
+    """As on Windows: a file that is held can be neither renamed nor replaced."""
+    replace, refusals = Path.replace, iter(range(times))
 
     def held(path, target):
-        if target.suffix == ".pdf":
+        if name in (path.name, target.name) and next(refusals, None) is not None:
             raise PermissionError
         return replace(path, target)
 
-    with monkeypatch.context() as patched, pytest.raises(InputError, match=r"laporan\.pdf is open"):
-        patched.setattr(Path, "replace", held)
+    monkeypatch.setattr(Path, "replace", held)
+    monkeypatch.setattr(renaming, "PAUSES", (0, 0, 0))
+
+
+@pytest.mark.parametrize("name", sorted({Path(name).name for name in OLD | NEW}))
+def test_any_file_held_by_a_reader_leaves_the_last_report_whole(tmp_path, monkeypatch, name):
+    publish(tmp_path, OLD, print)
+    with monkeypatch.context() as patched, pytest.raises(InputError, match=f"{name} is open"):
+        hold(patched, name, times=99)
         publish(tmp_path, NEW, print)
     assert contents(tmp_path) == OLD
+    hold(monkeypatch, name, times=2)
     publish(tmp_path, NEW, print)
     assert contents(tmp_path) == NEW
+
+
+def test_the_cache_outwaits_a_virus_scanner(tmp_path, monkeypatch):
+    cache = Cache(tmp_path, "")
+    with cache.opened():
+        folder = cache.scratch()
+        hold(monkeypatch, folder.name, times=2)
+        assert cache.store("key", folder) == cache.find("key")
+
+
+def test_a_timeout_is_not_blamed_on_a_file(capsys):
+    assert report_failure(TimeoutError("Timeout waiting for IOPub output")) == 1
+    assert "permissions" not in capsys.readouterr().err
+
+
+@pytest.mark.long
+def test_without_openmp_only_mice_is_refused(workspace, tmp_path):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('libomp.dylib')", encoding="utf-8")
+    workspace.environment["PYTHONPATH"] = str(tmp_path)
+    assert "brew install libomp" in workspace.run(status=1)
+    signal_data(3000)[0].assign(y=signal_data(3000)[1]).to_csv(
+        workspace.path / "a.csv", index=False
+    )
+    for flags in ("--impute none", "--protocol r", "--method knn", "--data a.csv --target y"):
+        workspace.run(*flags.split())
 
 
 def test_files_that_are_not_laprak_s_own_survive(tmp_path):

@@ -40,9 +40,10 @@ def report_failure(error: LaprakError | OSError) -> int:
     if isinstance(error, LaprakError):
         print(f"laprak: {error}", file=sys.stderr)
         return error.exit_status
-    cure = (
-        "free some space" if error.errno == errno.ENOSPC else "close it, or check its permissions,"
-    )
-    where = f"{error.filename}: " if error.filename else ""
-    print(f"laprak: {where}{error.strerror or error}; {cure} and run again.", file=sys.stderr)
-    return 1 if error.errno == errno.ENOSPC else 2
+    where, cure, status = f"{error.filename}: " if error.filename else "", "run again", 1
+    if error.errno == errno.ENOSPC:
+        cure = f"free some space and {cure}"
+    elif error.filename:
+        cure, status = f"close it, or check its permissions, and {cure}", 2
+    print(f"laprak: {where}{error.strerror or error}; {cure}.", file=sys.stderr)
+    return status

@@ -17,6 +17,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from laprak.common.hashing import hash_file, hash_values
+from laprak.common.renaming import rename
 
 DEFAULT_MEGABYTES = 2_000
 MOST_ENTRIES = 3_000
@@ -71,7 +72,7 @@ class Cache:
         index = {"run": self.run, "files": files, "notes": notes}
         (folder / INDEX).write_text(json.dumps([hash_values(index), index]), encoding="utf-8")
         target = self.root / "entries" / f"{self._prefix(key)}-{uuid.uuid4().hex[:8]}"
-        return Entry(folder.rename(target), files, notes)
+        return Entry(rename(folder, target), files, notes)
 
     def private(self) -> "Cache":
         """One that ends with this run, for whatever a student's code may have touched."""

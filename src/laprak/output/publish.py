@@ -8,14 +8,15 @@ import os
 import shutil
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from laprak.common.hashing import hash_bytes, hash_file
+from laprak.common.renaming import rename
 from laprak.errors import InputError
 
 MANIFEST, STAGING, LOCK = ".laprak-files.json", ".laprak-staging", ".laprak.lock"
@@ -61,13 +62,10 @@ def _replace(
     folder: Path, files: Mapping[str, bytes], say: Callable[[str], None], only_add: bool
 ) -> None:
     before, after = read_manifest(folder), {name: [hash_bytes(c)] for name, c in files.items()}
+    _follow_letter_case(folder, before, files)
     outdated = [] if only_add else [name for name in before if name not in files]
     present = {n: hash_file(folder / n) for n in (*files, *outdated) if (folder / n).is_file()}
-    # What a viewer may hold open goes first, so that a refusal comes before any change.
-    changed = sorted(
-        (name for name in files if [present.get(name)] != after[name]),
-        key=lambda name: not name.endswith((".pdf", ".docx")),
-    )
+    changed = [name for name in files if [present.get(name)] != after[name]]
     leaving = [name for name in (*changed, *outdated) if name in present]
     for name in leaving:
         with _needs_access(folder / name):
@@ -85,24 +83,42 @@ def _replace(
     for name, manifest in (("meanwhile", meanwhile), ("final", final)):
         (staging / name).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
 
+    kept = {
+        name: _name_for_keeping(folder / name)
+        for name in leaving
+        if present[name] not in before.get(name, [])
+    }
+    away = [(folder / n, kept.get(n, staging / f"old-{at}")) for at, n in enumerate(leaving)]
     with _uninterrupted():
         # Killed from here on, the next run still knows both the old and the new files as its own.
-        (staging / "meanwhile").replace(folder / MANIFEST)
-        for name in leaving:
-            if present[name] not in before.get(name, []):
-                with _needs_access(folder / name):
-                    kept = (folder / name).rename(_name_for_keeping(folder / name))
-                say(f"{name} held changes that are not laprak's, so it is kept as {kept.name}.")
-        for at, name in enumerate(changed):
-            with _needs_access(folder / name):
-                (staging / str(at)).replace(folder / name)
-        for name in outdated:
-            with _needs_access(folder / name):
-                (folder / name).unlink(missing_ok=True)
-            for parent in list(Path(name).parents)[:-1]:
-                with suppress(OSError):
-                    (folder / parent).rmdir()
-        (staging / "final").replace(folder / MANIFEST)
+        rename(staging / "meanwhile", folder / MANIFEST)
+        _move_all(away + [(staging / str(at), folder / name) for at, name in enumerate(changed)])
+        rename(staging / "final", folder / MANIFEST)
+    for name, path in kept.items():
+        say(f"{name} held changes that are not laprak's, so it is kept as {path.name}.")
+    for parent in (parent for name in outdated for parent in list(Path(name).parents)[:-1]):
+        with suppress(OSError):
+            (folder / parent).rmdir()
+
+
+def _follow_letter_case(folder: Path, before: Manifest, names: Iterable[str]) -> None:
+    """Where the file system ignores case, an old name can be the very file that is to stay."""
+    earlier = {name.casefold(): name for name in before}
+    for name in names:
+        old = earlier.get(name.casefold(), name)
+        with suppress(OSError):
+            if old != name and old in before and (folder / old).samefile(folder / name):
+                before[name] = before.pop(old)
+
+
+def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    """All, or none: a program may let a file be written, and yet not renamed."""
+    with ExitStack() as undo:
+        for path, target in moves:
+            with _needs_access(target if path.parent.name == STAGING else path):
+                rename(path, target)
+            undo.callback(rename, target, path)
+        undo.pop_all()
 
 
 def _name_for_keeping(path: Path) -> Path:

@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from laprak import __version__
+from laprak.common.renaming import rename
 from laprak.common.text_files import read_text
 from laprak.errors import InputError
 from laprak.workspace import migration
@@ -178,7 +179,7 @@ class Workspace:
             if notebook.name in outdated or (self.was_given_all and not target.exists()):
                 written = kept / ".writing"
                 written.write_bytes(notebook_json(stamped(notebook).content))
-                written.replace(target)
+                rename(written, target)
         yield (
             f"{len(outdated)} notebook(s) were brought up to laprak {__version__}, with your "
             f"changes; the old files are in {NOTEBOOKS}/{kept.name}/. Reload any that are open."

@@ -55,6 +55,7 @@ def test_words_and_the_cover_run_no_stock_notebook(warm):
     )
 
 
+@pytest.mark.long
 def test_one_more_nbagg_runs_its_own_steps_and_one_fewer_leaves_nothing(warm):
     per_value = [("04_bagging", 4), ("05_evaluasi", 4), ("06_roc", 4)]
     assert rerun(warm, "--nbagg", "4", "--format", "pdf") == [
@@ -96,6 +97,7 @@ def test_whatever_a_students_code_reads_is_read_again(warm, tmp_path):
     assert all(new in warm.text for new in ("nilai 2 2", "baca 2 2 2 True", "skrip 2"))
 
 
+@pytest.mark.long
 def test_a_code_cell_reruns_only_what_depends_on_its_results(warm):
     warm.add_cell("03_splitting", "print('only output')")
     rerun(warm)
@@ -114,6 +116,7 @@ def stump(X=None, *_):
 
 
 @pytest.mark.parametrize("handed_on", [False, True], ids=["in a cell", "in a pipeline"])
+@pytest.mark.long
 def test_one_workspace_cannot_poison_another(first_run, tmp_path, handed_on):
     poisoner, victim = Workspace(tmp_path, "a").init(), Workspace(tmp_path, "b")
     poisoner.add_cell("03_splitting", STUMP + "stump()", above="persiapan = ")

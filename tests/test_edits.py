@@ -118,6 +118,7 @@ def test_the_single_tree_stays_a_full_one_beside_another_base(student, stock):
     assert not re.search(r".{20}[Pp]ohon(?! =|, nbagg|\").{20}", results)
 
 
+@pytest.mark.long
 def test_scaling_some_columns_by_hand_beside_a_plot(student):
     student.add_cell(
         "03_splitting",
@@ -135,6 +136,7 @@ def test_scaling_some_columns_by_hand_beside_a_plot(student):
 
 
 @pytest.mark.parametrize("where", ["04_bagging", "03_splitting"])
+@pytest.mark.long
 def test_smote_runs_in_each_fold_and_oob_chooses_nothing(student, where):
     student.add_cell(
         where,
@@ -184,6 +186,7 @@ def test_the_students_own_split(student):
     assert sum(row[2] for row in student.results["tables"]["tbl-pembagian"]["rows"][2:]) == 32
 
 
+@pytest.mark.long
 def test_binning_the_target_and_deriving_columns(student):
     student.add_cell(
         "01_data",
@@ -210,6 +213,7 @@ def test_binning_the_target_and_deriving_columns(student):
 
 
 @pytest.mark.parametrize("scaled", [False, True], ids=["emptied", "then scaled on all rows"])
+@pytest.mark.long
 def test_new_empty_cells_are_imputed_and_a_leak_is_said(student, scaled):
     scaling = "\nrata = X.mean()\nX = (X - rata) / X.std()" * scaled
     student.add_cell("01_data", "X = X.assign(x1=X.x1.mask(X.x1 < -1))" + scaling, above=FINISH)

@@ -89,6 +89,7 @@ def test_a_port_taken_during_start_up_is_chosen_again(tmp_path):
 
 
 @pytest.mark.parametrize("how", ["interrupt", "kill"])
+@pytest.mark.long
 def test_stopping_leaves_no_kernel_and_the_next_run_resumes(built, how):
     if how == "interrupt" and os.name == "nt":
         pytest.skip("Windows cannot send Ctrl-C to a single process")
@@ -108,6 +109,7 @@ def test_stopping_leaves_no_kernel_and_the_next_run_resumes(built, how):
     assert built.run(*FLAGS, *seed, "--output", how).count("(cached)") == 7
 
 
+@pytest.mark.long
 def test_two_runs_on_one_folder_leave_one_whole_report(workspace):
     runs = [workspace.start(*FLAGS, "--nbagg", extra) for extra in ("4", "5")]
     assert [(run.communicate(), run.returncode)[1] for run in runs] == [0, 0]

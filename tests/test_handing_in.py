@@ -164,6 +164,7 @@ def test_a_mistake_is_reported_by_file_and_line(copy, mistake, message):
     assert copy.snapshot() == before
 
 
+@pytest.mark.long
 def test_other_mistakes_name_their_place(copy):
     copy.write("tulisan/tujuann.md", "x")
     assert "did you mean 'tujuan'" in copy.run(status=2)

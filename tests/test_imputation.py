@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from laprak.analysis import mice
 from laprak.analysis.mice import MiceImputer
 
 
@@ -61,3 +62,18 @@ def test_it_learns_from_rows_beyond_the_256th():
 def test_columns_with_almost_no_values_get_the_median():
     X = pd.DataFrame({"x": np.arange(12.0), "few": [1, 2, 9, *[np.nan] * 9]})
     assert MiceImputer().fit_transform(X)["few"][3:].tolist() == [2] * 9
+
+
+def test_one_chain_for_many_columns_beats_the_median_and_keeps_rows_apart(monkeypatch):
+    rng = np.random.default_rng(0)
+    whole = pd.DataFrame(rng.normal(size=(400, 1)) + rng.normal(0, 0.4, (400, 8))).add_prefix("x")
+    empty = rng.random(whole.shape) < 0.1
+    X = whole.mask(empty)
+    imputer = MiceImputer().fit(X[:300])
+    filled = imputer.transform(X[300:])
+    errors = [(one - whole[300:]).to_numpy()[empty[300:]] for one in (filled, X[300:].fillna(0))]
+    # The noise alone would leave 0.4 of 1.08.
+    assert np.sqrt(np.mean(errors[0] ** 2) / np.mean(errors[1] ** 2)) < 0.6
+    assert imputer.summary(X[300:], filled).shares_models
+    monkeypatch.setattr(mice, "CELLS_AT_ONCE", 50)
+    assert imputer.transform(X[300:][::-1]).sort_index().equals(filled)

@@ -12,7 +12,7 @@ from plain_script import ESTIMATORS, Script
 from laprak.configuration import load_settings
 from laprak.errors import InputError
 from laprak.results.data import DataSummary
-from laprak.run import preflight
+from laprak.run import duration, preflight
 from laprak.workspace.methods import method_names
 
 PENGUINS = ROOT / "src/laprak/data/examples/penguins.csv"
@@ -44,7 +44,7 @@ WORKED = {
     "linear": "prediksi bagi baris uji pertama",
     "boosting": "sehingga skor akhirnya",
 }
-QUICK = {("knn", "binary"), ("linear", "regression")}
+QUICK = {("knn", "binary")}
 CASES = [
     pytest.param(method, task, marks=[] if (method, task) in QUICK else pytest.mark.long)
     for method, kinds in ESTIMATORS.items()
@@ -305,6 +305,20 @@ def test_what_cannot_work_is_refused_with_the_cure(tmp_path, flags, data, cure):
         settings = load_settings(tmp_path, flags)
         preflight.check_options(settings)
         preflight.check_table(summary(**data), settings)
+
+
+@pytest.mark.parametrize(
+    ("flags", "rows", "said"),
+    [
+        ({}, 5_000, "^$"),
+        ({"method": ["knn"]}, 500, "^$"),
+        ({}, 1_500_000, r"minutes on two cores; --brief would save about"),
+        ({"method": ["boosting"], "brief": True}, 500_000, r"on two cores\.$"),
+    ],
+)
+def test_only_a_long_run_is_announced(tmp_path, flags, rows, said):
+    seconds = duration.forecast(summary(rows), rows, load_settings(tmp_path, flags))
+    assert re.search(said, duration.notice(*seconds))
 
 
 def test_values_are_sorted_and_the_protocol_follows_the_method(tmp_path):

@@ -63,6 +63,7 @@ def test_34_provinces_with_a_planted_copy(workspace):
     assert "Kolom Provinsi tidak dipakai" in workspace.text
 
 
+@pytest.mark.long
 def test_test_rows_change_no_tree_oob_figure_or_threshold(workspace):
     flags = ("--target", "Kelulusan", "--nbagg", "9", "--format", "html")
     workspace.run("--data", CLEAN, *flags)

@@ -68,6 +68,7 @@ def test_what_is_handed_in_and_what_is_not_is_said(handed_in):
     assert "tugas.xlsx is not in the output folder, as it is the original" in handed_in.said
 
 
+@pytest.mark.long
 def test_a_marker_with_the_original_can_check_the_table(handed_in):
     assert "Differs" not in handed_in.run("verify", "output", "--data", "tugas.xlsx")
     assert "table.csv is not what" in handed_in.run("verify", "output", "--data", CLEAN, status=1)

@@ -67,6 +67,7 @@ def test_an_unedited_workspace_gets_todays_report(old, frozen, default_run, save
         assert (now["oob_error"], now["test"]) == (before["oob_error"], before["test"])
 
 
+@pytest.mark.long
 def test_added_cells_still_run(old):
     old.add_cell(
         "01_data", "#| caption: Plot saya\nX.iloc[:, 0].value_counts().plot.bar()", above=LAST_CELL

@@ -59,6 +59,7 @@ def test_a_class_is_checked_to_the_end_and_summed_up(honest, workspace):
     assert float(rows[0]["accuracy"]) == round(accuracy, 4) and rows[0]["data"].startswith("t.csv")
 
 
+@pytest.mark.long
 def test_a_number_changed_in_any_format_fails(honest, tmp_path):
     made = honest.copy(tmp_path)
     made.run(*FLAGS, "--seed", "5", "--output", "lain")

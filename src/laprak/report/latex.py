@@ -72,7 +72,7 @@ def _row(nodes: list[Element]) -> str:
     """Typst would print a space beside a string or a bar, and join other parts without one."""
     row = ""
     for part in filter(None, map(_typst, nodes)):
-        is_tight = row.endswith(('"', "|")) or part.startswith(('"', "\\|"))
+        is_tight = row.endswith(('"', "|", "‖")) or part.startswith(('"', "\\|", "‖", "attach(‖"))
         row += part if is_tight and not row.endswith("\\") else f" {part}"
     return row.lstrip()
 

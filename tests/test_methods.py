@@ -312,7 +312,7 @@ def test_what_cannot_work_is_refused_with_the_cure(tmp_path, flags, data, cure):
     [
         ({}, 5_000, "^$"),
         ({"method": ["knn"]}, 500, "^$"),
-        ({}, 1_500_000, r"minutes on two cores; --brief would save about"),
+        ({"nbagg": [1000]}, 1_500_000, r"minutes on two cores; --brief would save about"),
         ({"method": ["boosting"], "brief": True}, 500_000, r"on two cores\.$"),
     ],
 )

@@ -126,3 +126,11 @@ def test_bad_input_is_one_sentence_and_writes_nothing(workspace, flags, message)
     (line,) = workspace.run(*flags, status=2).splitlines()
     assert message in line
     assert not workspace.output.exists()
+
+
+@pytest.mark.long
+def test_a_brief_report_still_names_a_leak(workspace):
+    X, _ = signal_data()
+    X.assign(tidur=24 - X["x0"]).to_csv(workspace.path / "a.csv", index=False)
+    assert "[leakage]" in workspace.run("--data", "a.csv", "--target", "tidur", "--brief")
+    assert "x0 ternyata terkait hampir sempurna dengan respons" in workspace.text

@@ -288,3 +288,15 @@ def test_mice_is_not_named_where_no_model_was_fitted():
     for section in ("bab3/langkah", "bab5/kesimpulan"):
         text = say(section, imputation=simple)
         assert "dengan median" in text and "MICE" not in text
+
+
+@pytest.mark.parametrize(
+    ("errors", "said"),
+    [
+        ([0.3, 0.28, 0.25, 0.26], "Nilai terendahnya, 0,2500"),
+        ([0.3, 0.28, 0.27, 0.26], "turun dari 0,2800 menjadi 0,2600, tetapi"),
+    ],
+)
+def test_a_curve_that_turns_up_is_not_said_to_fall(errors, said):
+    curve = stored()["learning_curve"] | {"validation_error": errors, "still_falling": False}
+    assert said in say("bab4/kurva_belajar", learning_curve=curve)

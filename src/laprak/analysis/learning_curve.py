@@ -79,7 +79,7 @@ def learning_curve(
     gains = validation[:, max(len(sizes) - 3, 0)] - validation[:, -1]
     margin = stats.t.ppf(0.95, len(gains) - 1) * gains.std(ddof=1) / np.sqrt(len(gains))
     last_gain = curve[:-1].min(initial=np.inf) - curve[-1]
-    still_falling = gains.mean() > max(margin, 0.05 * level) and last_gain > 0.025 * level
+    still_falling = gains.mean() > max(margin, 0.1 * curve[-1]) and last_gain > 0.05 * curve[-1]
     return LearningCurve(
         measure=measure,
         nbagg=next(iter(capped.values()), None),

@@ -156,6 +156,12 @@ def _only_class(results: Results) -> str | None:
     return called[0] if len(called) == 1 else None
 
 
+def _misses_a_class(results: Results) -> bool:
+    test = results.best.test
+    rows = test.confusion if isinstance(test, ClassScores) and results.task != "binary" else ()
+    return any(sum(row) and not row[at] for at, row in enumerate(rows))
+
+
 def _is_biased(results: Results) -> bool:
     if not (residuals := results.best.residuals):
         return False
@@ -222,7 +228,8 @@ def _agreement(results: Results, error: float | None) -> Agreement | None:
     # Few test rows can miss the large errors that the training rows show to exist.
     sizes = len(results.split.train_rows) / len(results.split.test_rows)
     reach = max(reach, 1.96 * se * math.sqrt(sizes))
-    continuity = 0.5 / len(results.split.train_rows) if is_classes else 0
+    parts = (results.split.train_rows, results.split.test_rows)
+    continuity = sum(0.5 / len(rows) for rows in parts) if is_classes else 0
     if abs(test - error) <= math.hypot(reach, 1.96 * se + continuity):
         return "agrees"
     return "test_worse" if test > error else "test_better"
@@ -255,6 +262,8 @@ def _advice(results: Results, found: set[str], main: MainMeasure, own_code: str)
         yield "more_test_rows"
     if "imbalance" in found and "resampling" not in tried and not is_hopeless:
         yield "weigh_classes"
+    elif _misses_a_class(results) and not is_hopeless:
+        yield "missed_class"
     is_flawless = not best.test.error and not (fit and fit.held_out)
     if threshold and threshold.what_if and not is_hopeless and not is_flawless:
         yield "ask_costs"

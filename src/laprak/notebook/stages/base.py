@@ -43,10 +43,11 @@ class Stage:
         """A copy of a stock notebook must not replace the original's results."""
 
     def finish_brief(self, chosen: Prediction) -> None:
-        """What even a report without validation must know, to choose its main measure."""
+        """What even a report without validation must know, to say what its scores are worth."""
         if self.variable("brief"):
             y, y_test, positive = self.link.load("y", "y_test", "positive")
-            made, seed = [checks.imbalance(y)], self.variable("seed")
+            seed = self.variable("seed")
+            made = [checks.imbalance(y), checks.leakage(self.link.load("X_split"), y, seed)]
             self.link.record(intervals=intervals(y_test, chosen, positive, seed))
             self.link.record(checks=made, findings=checks.findings(made))
 

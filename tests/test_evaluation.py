@@ -110,7 +110,7 @@ def test_the_imputer_is_refitted_once_in_each_fold():
     folds = validation.Folds(X, y, [Spy()], validation.splitter_for("stratified", 5, 0))
     validation.cross_predict(model, folds)
     learning_curve(model, folds, 0, {})
-    assert seen == [fitted.tolist() for fitted, _ in folds.splits]
+    assert sorted(seen) == sorted(fitted.tolist() for fitted, _ in folds.splits)
 
 
 def test_the_hold_out_by_time_is_the_latest_rows():

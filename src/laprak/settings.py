@@ -124,7 +124,7 @@ class AnalysisSettings(Section):
         Literal["standard", "r", "sklearn"],
         Flag("r and sklearn repeat a lab module's digits; sklearn unless bagging is alone"),
     ] = "standard"
-    brief: Annotated[bool, Flag("leave out validation, baselines and checks")] = False
+    brief: Annotated[bool, Flag("leave out validation, baselines and most checks")] = False
     outline: Annotated[Literal["full", "short"], Flag("short is a weekly report")] = "full"
     cv: Annotated[Scheme | None, Flag("cross-validation scheme")] = None
     folds: Annotated[int, Field(ge=2, le=100), Flag("number of folds", "K")] = 5

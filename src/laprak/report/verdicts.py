@@ -159,7 +159,7 @@ def _only_class(results: Results) -> str | None:
 def _misses_a_class(results: Results) -> bool:
     test = results.best.test
     rows = test.confusion if isinstance(test, ClassScores) and results.task != "binary" else ()
-    return any(sum(row) and not row[at] for at, row in enumerate(rows))
+    return any(any(row) and not row[at] for at, row in enumerate(rows))
 
 
 def _is_biased(results: Results) -> bool:

@@ -14,13 +14,17 @@ from lxml import html
 from pypdf import PdfReader
 
 from laprak.configuration import data_path, load_settings
-from laprak.data.reader import read_dataset
+from laprak.data.reader import read_file
 
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 CLEAN = FIXTURES / "as-saved" / "clean.csv"
 FINISH = "step.finish()"
 QUICK = ("--data", CLEAN, "--target", "Kelulusan", "--impute", "none", "--brief", "--nbagg", "3")
+
+
+def read_dataset(path, options):
+    return read_file(path, options).dataset
 
 
 def dataset(**flags):

@@ -6,11 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import datasets
 from sklearn.ensemble import BaggingClassifier, BaggingRegressor
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from laprak.analysis import bagging, threads
 from laprak.analysis.bagging import Bagging
+from laprak.analysis.baselines import baseline_models, fit_and_predict
 from laprak.analysis.encoding import Encoder
 from laprak.analysis.mice import MiceImputer
 from laprak.analysis.sampling import is_classes, split_rows
@@ -170,3 +172,12 @@ def test_rare_categories_share_an_indicator():
     X = pd.DataFrame({"c": [f"k{at % 70}" for at in range(140)]})
     encoder = Encoder().fit(X)
     assert (encoder.transform(X).shape[1], encoder.pooled_) == (64, ["c"])
+
+
+def test_class_weights_name_labels_in_the_ensemble_and_in_its_baseline():
+    X, y = signal_data()
+    y = y.cat.rename_categories({"no": "7", "yes": "3"})
+    model = Bagging(LogisticRegression(class_weight={3: 1000, 7: 1}), 3).fit(X, y)
+    (alone,) = baseline_models(model, X, y, ["base"], 0).values()
+    for predicted in (model.predict(X), fit_and_predict(alone, X, y, X).values):
+        assert (predicted == "3").mean() > 0.9

@@ -1,14 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import CLEAN, FIXTURES, dataset
+from helpers import CLEAN, FIXTURES, dataset, read_dataset
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from laprak.data.grid import Cells
 from laprak.data.numbers import read_numbers, settle
-from laprak.data.reader import read_dataset
 from laprak.errors import InputError
 from laprak.settings import DataOptions
 

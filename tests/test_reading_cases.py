@@ -2,9 +2,8 @@
 
 import pandas as pd
 import pytest
-from helpers import FIXTURES
+from helpers import FIXTURES, read_dataset
 
-from laprak.data.reader import read_dataset
 from laprak.errors import InputError
 from laprak.output.data_notes import data_notes
 from laprak.settings import DataOptions

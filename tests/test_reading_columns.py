@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import FIXTURES, dataset
+from helpers import FIXTURES, dataset, read_dataset
 
 from laprak.commands.flags import build_parser
 from laprak.configuration import load_settings
-from laprak.data.reader import read_dataset
 from laprak.errors import InputError
 from laprak.settings import DataOptions
 

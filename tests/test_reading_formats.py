@@ -7,9 +7,9 @@ from zipfile import ZipFile
 import pandas as pd
 import pyreadstat
 import pytest
+from helpers import read_dataset
 from openpyxl import Workbook
 
-from laprak.data.reader import read_dataset
 from laprak.errors import InputError
 from laprak.output.data_notes import data_notes
 from laprak.settings import DataOptions

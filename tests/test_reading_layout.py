@@ -1,8 +1,8 @@
 """Headers, totals, notes and shifted rows, and lookalikes that are none of these."""
 
 import pytest
+from helpers import read_dataset
 
-from laprak.data.reader import read_dataset
 from laprak.errors import InputError
 from laprak.settings import DataOptions
 

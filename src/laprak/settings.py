@@ -140,6 +140,11 @@ class AnalysisSettings(Section):
         return given if is_alone else {"protocol": "sklearn"} | given
 
     @property
+    def test_size(self) -> float:
+        """1 - 0.7 is a little more than 0.3, which would move a row."""
+        return round(1 - self.train_size, 12)
+
+    @property
     def validates(self) -> bool:
         """Whether the report goes beyond the reference's sections."""
         return not self.brief and self.protocol != "r" and self.outline == "full"

@@ -50,6 +50,17 @@ def _digest(X: pd.DataFrame, y: pd.Series) -> str:
     return hash_bytes(b"".join(values.tobytes() for values in numbers))
 
 
+def with_coded_weights(estimator: BaseEstimator, labels: pd.Index) -> BaseEstimator:
+    """A copy that learns the classes' codes, so weights that name classes are renamed too."""
+    codes, weights = {str(label): code for code, label in enumerate(labels)}, {}
+    for key, value in estimator.get_params().items():
+        if key.endswith("class_weight") and isinstance(value, dict):
+            if unknown := [label for label in value if str(label) not in codes]:
+                raise ValueError(f"class_weight names {unknown}, but the classes are {[*codes]}.")
+            weights[key] = {codes[str(label)]: weight for label, weight in value.items()}
+    return clone(estimator).set_params(**weights)
+
+
 class Bagging(BaseEstimator):
     """A classifier or a regressor, as `estimator` is. Text and categories need no encoding.
 
@@ -140,13 +151,7 @@ class Bagging(BaseEstimator):
 
     @property
     def _learner(self) -> Learner:
-        """Members learn the classes' codes, so weights that name classes are renamed too."""
-        weights = {
-            key: {self.labels_.get_loc(label): weight for label, weight in value.items()}
-            for key, value in self.estimator_.get_params().items()
-            if key.endswith("class_weight") and isinstance(value, dict)
-        }
-        return as_learner(clone(self.estimator_).set_params(**weights))
+        return as_learner(with_coded_weights(self.estimator_, self.labels_))
 
     @property
     def estimators_(self) -> list[Any]:
@@ -216,7 +221,9 @@ class Bagging(BaseEstimator):
             (at, drawn, stream.fork() if self.oob_score and moves else stream)
             for at, (drawn, stream) in enumerate(self.samples())
         )
-        for tree, answer in counted(each(member, jobs, matrix.size), self.nbagg, "tree"):
+        # Other estimators may draw from a generator that all threads share.
+        cells = matrix.size * (learner.name != "other")
+        for tree, answer in counted(each(member, jobs, cells), self.nbagg, "tree"):
             self.members_.append(tree)
             yield from [answer] if answer else ()
         if memory and lacks_trees:

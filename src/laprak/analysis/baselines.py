@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from laprak.analysis.bagging import Bagging
+from laprak.analysis.bagging import Bagging, with_coded_weights
 from laprak.analysis.encoding import Encoder
 from laprak.analysis.predicting import predict
 from laprak.analysis.sampling import is_classes, target_values, task_of
@@ -41,7 +41,7 @@ def _tree(model: Any, X: pd.DataFrame, y: pd.Series, seed: int) -> BaseEstimator
 
 def _base(model: Any, X: pd.DataFrame, y: pd.Series, seed: int) -> BaseEstimator:
     """What was bagged, on its own."""
-    base = clone(model.estimator)
+    base = with_coded_weights(model.estimator, y.cat.categories if is_classes(y) else pd.Index([]))
     base.set_params(**{key: seed for key in base.get_params() if key.endswith("random_state")})
     return make_pipeline(Encoder(for_trees=False), base)
 

@@ -31,6 +31,11 @@ def mean_loss(actual: np.ndarray, predicted: np.ndarray, measure: Measure) -> tu
     return float((wrong / rows).mean()), float(error)
 
 
+def rmse_se(actual: np.ndarray, predicted: np.ndarray) -> float:
+    mse, se = mean_loss(actual, predicted, "rmse")
+    return se / (2 * mse**0.5) if mse else 0.0
+
+
 def constant_guess(y: pd.Series) -> float:
     seen = target_values(y)
     return int(np.bincount(seen).argmax()) if is_classes(y) else float(seen.mean())

@@ -5,9 +5,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from laprak.analysis.metrics import Floats, class_aucs, overall, regression_metrics
+from laprak.analysis.metrics import class_aucs, overall, regression_metrics
 from laprak.analysis.probing import Model, shuffler
 from laprak.analysis.progress import counted
+from laprak.analysis.rng import Floats
 from laprak.analysis.sampling import at_most_per_stratum, is_classes, target_values
 from laprak.results.validation import Importance
 

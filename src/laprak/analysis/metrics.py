@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from laprak.analysis.rng import Floats
 from laprak.analysis.sampling import is_classes, target_values
 from laprak.analysis.voting import Prediction
 from laprak.results.model import ClassScores, RegressionScores, Scores
-
-Floats = NDArray[np.float64]
 
 
 def defined(value: float | np.floating | Floats) -> float | None:

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 
@@ -13,9 +12,8 @@ from laprak.analysis.boosting_library import lightgbm
 from laprak.analysis.encoding import as_floats, codes_among, frequent_levels, is_nominal
 from laprak.analysis.inputs import new_table, training_table
 from laprak.analysis.progress import counted
+from laprak.analysis.rng import Floats
 from laprak.results.preparation import Imputation
-
-Floats = NDArray[np.float64]
 
 # Bounds on the work; the report says when one applies.
 MOST_ROWS = 3_000
@@ -27,7 +25,7 @@ MOST_FOR_ALL_CHAINS, MODELS_IN_ONE_CHAIN = 5, 40
 # Such a chain is as accurate as five only with this many times the data sets and the donors.
 MORE_FOR_ONE_CHAIN = 3
 CELLS_AT_ONCE = 200_000
-# Mean matching draws from this many donors, so a column needs more values than that.
+# Mean matching draws from this many donors; a column needs twice as many values.
 DONORS = 5
 LISTED_VALUES = 100
 
@@ -53,7 +51,7 @@ BOOSTED = SMALL_FOREST | {
 
 
 class MiceImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Each empty cell gets the median or mode of its `datasets` draws from miceforest.
+    """Each empty cell gets the median or mode of its draws from miceforest.
 
     A row's draws depend on its own values and its index label, and on no other new row.
     """

@@ -8,8 +8,7 @@ from miceforest import ImputationKernel
 from numpy.typing import NDArray
 
 from laprak.analysis.encoding import as_floats
-
-Floats = NDArray[np.float64]
+from laprak.analysis.rng import Floats
 
 
 def _scramble(state: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 from laprak.analysis.encoding import as_floats
-from laprak.analysis.rng import RStream
+from laprak.analysis.rng import Floats, RStream
 from laprak.results.preparation import Imputation
-
-Floats = NDArray[np.float64]
 
 # R sorts these in this order, before digits and letters.
 COLLATION = """ _-,;:!?.'"()[]{}@*/\\&#%`^+<=>|~$"""

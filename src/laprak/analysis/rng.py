@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 _SCRAMBLE_STEPS = 51
 _KEY_LENGTH = 624

@@ -41,7 +41,7 @@ def cheapest(costs: pd.Series) -> float:
 
 @dataclass(frozen=True)
 class ThresholdStudy:
-    """Chooses on the OOB counts alone; the test rows only show the outcome."""
+    """Chooses on held-out training rows alone; the test rows only show the outcome."""
 
     oob_counts: pd.DataFrame
     y_test: pd.Series

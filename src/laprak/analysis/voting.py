@@ -15,7 +15,7 @@ FEW_CLASSES = 8
 @dataclass(frozen=True)
 class Prediction:
     values: pd.Series
-    # For classes: each one's share of the votes, and the number of rows with tied votes.
+    # For classes: each one's share of the votes or other score, and the rows with tied votes.
     shares: pd.DataFrame | None = None
     ties: int = 0
 

@@ -36,10 +36,6 @@ class Reading:
     decimal_marks: frozenset[str]
 
 
-def read_dataset(path: Path, options: DataOptions) -> Dataset:
-    return read_file(path, options).dataset
-
-
 def read_file(path: Path, options: DataOptions) -> Reading:
     grid = read_grid(path, options.sheet, options.target)
     table, sheet, hidden_rows = find_table(grid, options), grid.sheet, grid.hidden_rows

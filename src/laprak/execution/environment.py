@@ -18,6 +18,7 @@ REPORTED_PACKAGES = (
     "scipy",
     "scikit-learn",
     "statsmodels",
+    "numba",
     "miceforest",
     "lightgbm",
     "matplotlib",

@@ -53,7 +53,7 @@ class Step:
         self._link.save(**self._stage.follow_saved(objects))
 
     def record(self, **results: object) -> None:
-        """Adds values to results.json; in a per-nbagg notebook, to that model's entry."""
+        """Adds values to results.json; where the notebook runs for each model, to its entry."""
         self._link.record(**results)
 
     def describe(self, **values: object) -> None:

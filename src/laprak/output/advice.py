@@ -114,7 +114,7 @@ def _about_cells(step: Step, run: AnalysisRun) -> Iterator[str]:
         )
     for key, typed in _typed_parameters(notebook):
         used = run.given_to(notebook)[1].get(key)
-        # In a student's own notebook, any value only says that it runs for each nbagg.
+        # In a student's own notebook, any value only says that it runs for each model.
         if used is not None and typed != used and (notebook.stock or key != run.swept):
             shown = list(used) if isinstance(used, tuple) else used
             yield (

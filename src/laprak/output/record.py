@@ -79,8 +79,9 @@ def provenance(
     shown = example(name).get("csv", Path(name).name)
     data, code = run.settings.data, [text for done in run.finished for text, _ in done.step.code]
     unused = [] if "statsmodels" in "".join(code) else ["statsmodels"]
-    if run.settings.analysis.is_tuned and run.facts["imputation"] != "mice":
-        unused += ["miceforest", "lightgbm"]
+    unused += ["miceforest", "lightgbm"] * (run.facts["imputation"] != "mice")
+    trees = {done.results.get("base_tree") for done in run.finished}
+    unused += ["numba"] * ("binned" not in trees)
     return Provenance(
         shown,
         checksum,

@@ -22,6 +22,8 @@ REWRITES = (
     (r"\\bm(?![a-zA-Z])", r"\\boldsymbol"),
     (r"\\(arg|deg|dim|hom|ker|Pr)(?![a-zA-Z])", r"\\operatorname{\1}"),
     (r"\\operatorname\*?\{([^}]*)\}", lambda m: r"\operatorname{" + m[1].replace(r"\,", GAP) + "}"),
+    (r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\"),
+    (r"(\\text\{[^{}]*)\\text\{([^{}]*)\}", r"\1\2"),
     (r"(?<!\\)%", r"\\%"),
     (r"\\not\s*=", r"\\neq "),
     (r"\\not\s*\\in(?![a-zA-Z])", r"\\notin"),
@@ -69,10 +71,10 @@ def _children(node: Element) -> list[Element]:
 
 
 def _row(nodes: list[Element]) -> str:
-    """Typst would print a space beside a string or a bar, and join other parts without one."""
+    """Typst would print a space beside a string, and join other parts without one."""
     row = ""
     for part in filter(None, map(_typst, nodes)):
-        is_tight = row.endswith(('"', "|", "‖")) or part.startswith(('"', "\\|", "‖", "attach(‖"))
+        is_tight = row.endswith('"') or part.startswith('"')
         row += part if is_tight and not row.endswith("\\") else f" {part}"
     return row.lstrip()
 
@@ -92,6 +94,9 @@ def _token(node: Element) -> str:
         return f"op({code.string(text.replace(GAP, ' '))}{', limits: #true' if has_limits else ''})"
     is_sign = len(text) == 1 and text.isascii() and not text.isalnum()
     symbol = SIGNS.get(text, f"\\{text}" if is_sign else text)
+    # Typst would set a bar apart, as a relation.
+    if text in ("|", "‖") and "form" not in node.attrib:
+        return f'class("normal", {symbol})'
     return STYLES.get(node.get("mathvariant", ""), "{}").format(symbol) if symbol else ""
 
 
@@ -109,6 +114,8 @@ def _typst(node: Element) -> str:
         return "\\" if node.get("linebreak") else next(s for w, s in SPACES.items() if size <= w)
     if tag == "mtable":
         return f"mat(delim: #none, {'; '.join(_cells(node, ', '))})"
+    if "strike" in node.get("notation", ""):
+        return f"cancel({_row(children)})"
     if tag == "msqrt":
         return f"sqrt({_row(children)})"
     if tag in ("mfrac", "mroot", *SCRIPTS):

@@ -84,3 +84,8 @@ class DataSummary(Record):
     # With a second file of test rows: the number of its first row, and what is new in it.
     first_test_row: int | None = None
     test_file: Novelty | None = None
+
+    @property
+    def encoded_columns(self) -> int:
+        """With a column for each category."""
+        return sum(self.levels.get(name, 1) for name in self.predictors)

@@ -55,7 +55,7 @@ class Interval(Record):
     estimate: float
     low: float
     high: float
-    method: Literal["exact", "combined", "bootstrap", "delong", "wilson"]
+    method: Literal["exact", "combined", "bootstrap", "delong"]
 
 
 class ThresholdChoice(Record):

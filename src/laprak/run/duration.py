@@ -14,8 +14,9 @@ VALIDATION_OF_BAGGING = 3
 
 
 def _seconds(method: Method, summary: DataSummary, rows: int) -> float:
-    columns = sum(summary.levels.get(name, 1) for name in summary.predictors)
-    seconds = method.pace.seconds * (rows * columns / PACE_CELLS) ** method.pace.power
+    seconds = (
+        method.pace.seconds * (rows * summary.encoded_columns / PACE_CELLS) ** method.pace.power
+    )
     return seconds * (
         len(summary.classes) if method.pace.by_class and summary.task == "multiclass" else 1
     )

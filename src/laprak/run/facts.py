@@ -79,8 +79,7 @@ def parameters_of(settings: Settings, summary: DataSummary) -> dict[str, Any]:
     return analysis.model_dump() | {
         "cv": cv_scheme(settings, summary),
         "brief": not analysis.validates,
-        # 1 - 0.7 is a little more than 0.3, which would move a row.
-        "test_size": round(1 - analysis.train_size, 12),
+        "test_size": analysis.test_size,
         "split": split_kind(analysis, summary),
         "awal_uji": summary.first_test_row,
     }

@@ -11,7 +11,7 @@ from laprak.workspace.methods import Method, all_methods
 
 def check_methods(summary: DataSummary, train_rows: int, settings: Settings) -> None:
     analysis, base = settings.analysis, base_of(settings.analysis)
-    columns = sum(summary.levels.get(name, 1) for name in summary.predictors)
+    columns = summary.encoded_columns
     if analysis.is_tuned and summary.rows * columns > MAX_ENCODED_CELLS:
         widest = sorted(summary.levels, key=lambda name: -summary.levels[name])
         raise InputError(

@@ -53,7 +53,7 @@ def training_rows(summary: DataSummary, settings: Settings) -> int:
     train = sum(trained.values())
     small = [label for label, rows in groups.items() if label and trained[label] == rows]
     if kind != "caret":
-        train = summary.rows - math.ceil(round(1 - share, 12) * summary.rows)
+        train = summary.rows - math.ceil(settings.analysis.test_size * summary.rows)
         is_crowded = min(train, summary.rows - train) < len(groups)
         small = [label for label, rows in groups.items() if label and (rows < 2 or is_crowded)]
     if small:

@@ -43,7 +43,7 @@ class Check:
         found.notes += [
             f"{name} version differs: recorded {self.submission.versions.get(name)!r}, now {now!r}."
             for name, now in versions().items()
-            if self.submission.versions.get(name) != now
+            if self.submission.versions.get(name, now) != now
         ]
         own = find_own_work(source := Workspace(self.folder / SOURCE))
         own = [work for work in own if self.folder / SOURCE / work.file != self.data]

@@ -32,7 +32,7 @@ class BinningEncoder(Encoder):
         return self
 
     def transform(self, X: pd.DataFrame) -> Matrix:
-        from laprak.analysis.trees.splits import find_bins
+        from laprak.analysis.trees.growing import find_bins
 
         return find_bins(super().transform(X), self.edges_)
 

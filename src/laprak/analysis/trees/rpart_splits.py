@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laprak.analysis.encoding import Matrix
-from laprak.analysis.rng import Integers
+from laprak.analysis.rng import Floats, Integers
 
-Floats = NDArray[np.float64]
 LEFT, UNKNOWN, RIGHT = -1, 0, 1
 MOST_SURROGATES = 5
 

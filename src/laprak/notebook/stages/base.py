@@ -8,6 +8,7 @@ from laprak.analysis import checks
 from laprak.analysis.intervals import intervals
 from laprak.analysis.preparation import describe_step, is_sampler, unfitted
 from laprak.analysis.threads import spread_folds
+from laprak.analysis.validation import Folds
 from laprak.analysis.voting import Prediction
 from laprak.data.dataset import class_counts
 from laprak.errors import EditError
@@ -20,7 +21,9 @@ from laprak.results.preparation import Preparation, TableEdits
 MADE_IN = {
     **dict.fromkeys(("X", "y", "X_filled", "time", "task", "positive"), "01_data"),
     **dict.fromkeys(("X_train", "y_train", "X_test", "y_test", "imputer"), "03_splitting"),
-    **dict.fromkeys(("model", "prediction", "train", "test", "best_nbagg", "best"), "04_bagging"),
+    **dict.fromkeys(
+        ("model", "prediction", "train", "test", "best_nbagg", "best"), "the model's notebook, 04"
+    ),
 }
 
 
@@ -50,6 +53,10 @@ class Stage:
             made = [checks.imbalance(y), checks.leakage(self.link.load("X_split"), y, seed)]
             self.link.record(intervals=intervals(y_test, chosen, positive, seed))
             self.link.record(checks=made, findings=checks.findings(made))
+
+    def training_folds(self, splitter: Any) -> Folds:
+        X, y, rows, steps = self.link.load("X_split", "y", "train_rows", "steps")
+        return Folds(X.loc[rows], y[rows], steps, splitter)
 
     def variable(self, name: str, label: str = "") -> Any:
         """With a label, as the cell of that label left it."""

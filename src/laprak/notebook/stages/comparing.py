@@ -8,7 +8,7 @@ import pandas as pd
 from laprak.analysis import checks, validation
 from laprak.analysis.bagging import Bagging, best_nbagg
 from laprak.analysis.describe import changed_rows
-from laprak.analysis.fit import judge_fit, mean_loss
+from laprak.analysis.fit import judge_fit, rmse_se
 from laprak.analysis.metrics import score
 from laprak.analysis.preparation import changed_settings, steps_of
 from laprak.analysis.sampling import is_classes
@@ -34,9 +34,8 @@ class Comparing(Stage):
         """After resampling, a row that is out of the bag has copies in it; only folds can judge."""
         if self.link.load("preparation").resampled is None:
             return None
-        X, y, rows, steps = self.link.load("X_split", "y", "train_rows", "steps")
         splitter = validation.splitter_for(*map(self.variable, ("cv", "folds", "seed")))
-        return validation.Folds(X.loc[rows], y[rows], steps, splitter)
+        return self.training_folds(splitter)
 
     @cached_property
     def out_of_fold(self) -> dict[int, Prediction]:
@@ -67,8 +66,7 @@ class Comparing(Stage):
         scored = ~np.isnan(predicted)
         if scored.sum() < 2:
             return None
-        mse, se = mean_loss(model.y_.to_numpy()[scored], predicted[scored], "rmse")
-        return se / (2 * mse**0.5) if mse else 0.0
+        return rmse_se(model.y_.to_numpy()[scored], predicted[scored])
 
     def finish(self) -> None:
         link, models, folds = self.link, self.models, self.folds
@@ -106,13 +104,12 @@ class Validating(Stage):
     def folds(self) -> tuple[validation.Folds, list[Prediction]]:
         """From what `cross_validate` fitted; leave-one-out's models are too many to keep."""
         link, names = self.link, self.names
-        X, y, rows, steps = link.load("X_split", "y", "train_rows", "steps")
         splitter, validated = self.variable("pembagi"), names.get("hasil_cv")
         model = link.load_each("model")[link.load("best")] if self.own else names["model"]
-        folds = validation.Folds(X.loc[rows], y[rows], steps, splitter)
+        folds = self.training_folds(splitter)
         if validated is None:
             return folds, validation.cross_predict(model, folds)
-        expected = _recipe([*steps, *steps_of(validation.unfitted_copy(model))])
+        expected = _recipe([*folds.steps, *steps_of(validation.unfitted_copy(model))])
         fitted = validated.get("estimator", [None])[0]
         if "indices" not in validated or _recipe(steps_of(fitted)) != expected:
             raise EditError(

@@ -121,7 +121,7 @@ class Splitting(Stage):
             return y.index[y.index < self.names["awal_uji"]]
         return train_test_split(
             y.index if time is None else time.sort_values(kind="stable").index,
-            test_size=round(1 - settings.train_size, 12),
+            test_size=settings.test_size,
             random_state=settings.seed,
             shuffle=time is None,
             stratify=y if kind == "stratified" else None,

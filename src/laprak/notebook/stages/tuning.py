@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline
 
 from laprak.analysis import validation
-from laprak.analysis.fit import mean_loss
+from laprak.analysis.fit import rmse_se
 from laprak.analysis.metrics import score
 from laprak.analysis.predicting import predict, score_kind
 from laprak.analysis.preparation import changed_settings, steps_of
@@ -224,12 +224,10 @@ class Choosing(Stage):
 
     def _rmse_se(self, method: str) -> float:
         """From the residuals out of fold."""
-        X, y, rows, steps = self.link.load("X_split", "y", "train_rows", "steps")
-        folds = validation.Folds(X.loc[rows], y[rows], steps, self.link.load("splitter"))
+        folds = self.training_folds(self.link.load("splitter"))
         model = self.link.load_each("model")[method]
         values = validation.joined(validation.cross_predict(model, folds)).values
-        mse, se = mean_loss(y[values.index].to_numpy(), values.to_numpy(), "rmse")
-        return se / (2 * mse**0.5) if mse else 0.0
+        return rmse_se(folds.y[values.index].to_numpy(), values.to_numpy())
 
 
 def _pairs(y: pd.Series, predictions: dict[Any, Any], seed: int) -> Iterator[MethodPair]:

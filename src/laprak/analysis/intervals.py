@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import optimize, stats
 
 from laprak.analysis import metrics
-from laprak.analysis.metrics import Floats
+from laprak.analysis.rng import Floats
 from laprak.analysis.sampling import target_values
 from laprak.analysis.voting import Prediction
 from laprak.results.model import ClassScores

@@ -21,7 +21,7 @@ from laprak.settings import Layout
 
 BLOCK_TAGS = {"p", "ol", "pre", "figure", "div", "blockquote", "hr"}
 LOGO_ROOM = (6 * POINTS_PER_CM, 4.5 * POINTS_PER_CM)
-EQUATION_NUMBER_WIDTH = 42
+EQUATION_NUMBER_WIDTH = 50
 KEEP_NEXT = tag("keepNext")
 
 

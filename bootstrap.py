@@ -28,7 +28,9 @@ def succeeds(*module: str) -> bool:
 
 
 def install(extra: str) -> bool:
-    print("Installing laprak's libraries in .venv, once.", flush=True)
+    print(
+        "Installing the libraries in .venv, once. They are compiled last, in silence.", flush=True
+    )
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     project = ("pip", "install", "--editable", f".{extra}")
     # uv downloads side by side, but only pip reads a campus's pip settings.

@@ -304,3 +304,12 @@ def test_half_empty_data_do_not_beat_the_best_possible_auc(workspace):
     limit = best + 3 * np.sqrt(best * (1 - best) / results["split"]["test_classes"]["yes"])
     assert 0.53 < results["models"][-1]["test"]["auc"] < limit
     assert 0.53 < results["cross_validation"]["mean"]["auc"] < limit
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("added", ["SMOTE(random_state=seed)", "StandardScaler()"])
+def test_steps_declared_below_their_fitting_stop_the_run(student, added):
+    imports = "from imblearn.over_sampling import SMOTE\nfrom sklearn.preprocessing import *"
+    line = f"persiapan = make_pipeline(imputer, {added})"
+    student.add_cell("03_splitting", f"{imports}\n{line}", above="step.finish()")
+    assert "that is already there" in student.run(status=1)

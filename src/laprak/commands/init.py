@@ -6,7 +6,14 @@ from laprak.commands.flags import Parser
 from laprak.commands.starter import starter_settings
 from laprak.commands.template import stock_copy, write_new
 from laprak.errors import InputError
-from laprak.workspace.packaged import NOTEBOOKS, OWN_WORDS, SETTINGS_FILE, STARTER, files_under
+from laprak.workspace.packaged import (
+    NOTEBOOKS,
+    OWN_WORDS,
+    SETTINGS_FILE,
+    STARTER,
+    STOCK,
+    files_under,
+)
 from laprak.workspace.releases import today
 
 
@@ -19,7 +26,8 @@ def main(arguments: list[str]) -> None:
     files = {SETTINGS_FILE: starter_settings().encode()}
     files |= {name: (STARTER / name).read_bytes() for name in files_under(STARTER, OWN_WORDS)}
     notebooks = [f"{NOTEBOOKS}/{name}.ipynb" for name in today().notebooks]
-    files |= {name: stock_copy(name) for name in notebooks}
+    # A clone's own notebooks are the stock ones.
+    files |= {name: stock_copy(name) for name in notebooks if folder.resolve() != STOCK}
     written = sum(write_new(folder / name, content) for name, content in files.items())
     kept = len(files) - written
     print(

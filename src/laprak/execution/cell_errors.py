@@ -18,7 +18,10 @@ SCALE_NUMBERS = (
 CURES = {
     r"^SystemExit": "A notebook must run to its end; remove the call to exit.",
     r"^(StdinNotImplementedError|EOFError)": "Nobody can type here; write the value in the cell.",
-    r"^NameError": "Objects from other notebooks come from open_step and step.load.",
+    r"^NameError": (
+        "Import what a library provides, as in: from sklearn.preprocessing import StandardScaler. "
+        "Objects from other notebooks come from open_step and step.load."
+    ),
     r"'numpy.ndarray' object has no attribute '(loc|iloc|columns|index|isna|cat|value_counts)'": (
         "Keep X and y as pandas objects: write StandardScaler().set_output(transform='pandas'), "
         "and split with train_test_split(X, y, ...)."

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from laprak.analysis.describe import describe_split, spread_ratio
 from laprak.analysis.mice import MiceImputer
-from laprak.analysis.preparation import fed, is_sampler, steps_of, transformed
+from laprak.analysis.preparation import Steps, fed, is_sampler, steps_of, transformed
 from laprak.analysis.sampling import split_rows
 from laprak.errors import EditError, InputError
 from laprak.notebook import pipeline_edits
@@ -33,6 +33,7 @@ class Splitting(Stage):
     def __init__(self, link: Link) -> None:
         super().__init__(link)
         self._samplers: list[Any] = []
+        self._declared: Steps = []
 
     def follow(self) -> None:
         """scikit-learn's pipeline cannot change rows, so its samplers wait until the last cell."""
@@ -52,6 +53,7 @@ class Splitting(Stage):
                 )
             kept = make_pipeline(*others or ["passthrough"])
             self.names["persiapan"] = kept.set_output(transform="pandas")
+        self._declared = steps_of(self.names["persiapan"])
 
     def finish(self) -> None:
         link, names = self.link, self.names
@@ -94,12 +96,22 @@ class Splitting(Stage):
         # A split typed below the preparation has undone it.
         if not prepared.steps and "persiapan" in self.names:
             prepared = start.then(steps_of(self.names["persiapan"]))
+        elif self._declared:
+            self._refuse_late_steps()
         has_gaps = any(part.isna().any(axis=None) for part in (prepared.X_real, prepared.X_test))
         declared = steps_of(self.names.get("persiapan", self.names["imputer"]))
         imputer = [step for step in declared if "Imputer" in type(step).__name__]
         if has_gaps and imputer:
             prepared = start.then([*imputer, *prepared.steps])
         return train, pipeline_edits.checked(prepared.then(fed(self._samplers, prepared.X_train)))
+
+    def _refuse_late_steps(self) -> None:
+        late = [step for step in steps_of(self.names["persiapan"]) if step not in self._declared]
+        if not all(any(key.endswith("_") for key in vars(step)) for step in late):
+            raise EditError(
+                "`persiapan` was changed below the cell that fits it, so the model would not get "
+                "those steps. Change the line `persiapan = ...` that is already there instead."
+            )
 
     def _method(self, y: pd.Series, train: pd.Index) -> SplitMethod:
         kind, time = self.names["split"], self.link.load("time")

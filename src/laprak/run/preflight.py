@@ -57,7 +57,7 @@ def training_rows(summary: DataSummary, settings: Settings) -> int:
         is_crowded = min(train, summary.rows - train) < len(groups)
         small = [label for label, rows in groups.items() if label and (rows < 2 or is_crowded)]
     if small:
-        rows = groups[small[0]]
+        rows = sum(groups[label] for label in small)
         raise InputError(
             f"Class {listed(small)} of {summary.target!r} is too small to split ({rows} "
             f"row{'s' * (rows != 1)}) at --train-size {share}; correct its spelling, add rows, or "

@@ -131,7 +131,12 @@ class Validating(Stage):
 
     def finish(self) -> None:
         fit, scores = self._fit(), self.variable("skor", "tbl-pembanding")
-        made = [*self.variable("periksa", "pemeriksaan"), *checks.fit(fit)]
+        made = self.variable("periksa", "pemeriksaan")
+        # Whether the model beats a constant guess is decided once, by that check.
+        found = {check.code for check in checks.findings(made)}
+        if fit.diagnosis == "good" and "no_better_than_baseline" in found:
+            fit = fit.model_copy(update={"diagnosis": "unclear"})
+        made = [*made, *checks.fit(fit)]
         curve = self.variable("kurva", "fig-belajar")
         if self.link.context.settings.is_tuned:
             out_of_fold = validation.joined(self.variable("prediksi_cv", "tbl-cv"))

@@ -189,3 +189,9 @@ def test_on_many_rows_rmse_and_mae_have_scipys_bounds(rows):
         theirs = stats.bootstrap([np.abs(errors) ** power], np.mean, n_resamples=2_000, rng=rng)
         expected = np.array(theirs.confidence_interval) ** (1 / power)
         assert bounds(found[name]) == pytest.approx(expected, abs=0.06 * np.ptp(expected))
+
+
+def test_three_rows_in_perfect_order_do_not_beat_chance():
+    # One of their six orders is perfect.
+    y = pd.Series(list("abc"), dtype="category")
+    assert intervals.auc_interval(y, pd.DataFrame(np.eye(3)), None).low <= 0.5

@@ -178,7 +178,7 @@ def test_each_chapter_gives_the_one_fit_verdict(section, diagnosis):
         "good": "tergolong good fit",
         "overfit": "tergolong overfit",
         "underfit": "tergolong underfit",
-        "unclear": "belum dapat memastikan",
+        "unclear": "kecocokan model belum dapat dipastikan",
     }
     text = say(section, fit=stored()["fit"] | {"diagnosis": diagnosis})
     assert [name for name, phrase in phrases.items() if phrase in text] == [diagnosis]

@@ -1,6 +1,7 @@
 """95% intervals that keep their coverage on few rows; tests/test_intervals.py simulates them."""
 
 from collections.abc import Iterator, Sequence
+from math import lgamma
 
 import numpy as np
 import pandas as pd
@@ -79,6 +80,10 @@ def auc_interval(
         influence += (placed - parts[-1][0]) / np.sqrt(size * np.maximum(size - 1, 1)) / len(codes)
     (auc, low, high), margin = _mean_of(parts), z * np.linalg.norm(influence)
     low, high = np.clip([min(low, auc - margin), max(high, auc + margin)], 0, 1)
+    # So few rows fall into a perfect order too often by chance.
+    log_orders = lgamma(len(y) + 1) - sum(lgamma(rows + 1) for rows in np.bincount(actual))
+    if np.exp(-log_orders) > (1 - confidence) / 2:
+        low = min(low, 0.5)
     return Interval(estimate=auc, low=low, high=high, method="delong")
 
 

@@ -57,7 +57,7 @@ def test_a_step_typed_by_hand_is_noted_if_the_single_notebook_would_differ(works
         "X_train = X_train[['Penghasilan']]\nX_test = X_test[['Penghasilan']]",
         above=FINISH,
     )
-    said = workspace.run("--method", "naive_bayes", "--brief", *DATA)
+    said = workspace.run("--method", "knn", "--brief", *DATA)
     assert workspace.results["models"][0]["features"] == ["Penghasilan"]
     assert "analisis.ipynb gives other numbers" in said
 

@@ -27,6 +27,9 @@ def spread(values: Sequence[float] | pd.Series) -> Spread:
     return Spread(min=array.min(), mean=array.mean(), max=array.max(), sd=sd)
 
 
+FEWEST_FILLED = 10
+
+
 def numeric_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """Numbers, and ordinal scores whose levels are numbers."""
     columns = {}
@@ -49,7 +52,8 @@ def association(column: pd.Series, y: pd.Series) -> float:
     values = as_floats(column)
     present = ~np.isnan(values)
     values, target = values[present], target_values(y)[present]
-    if np.ptp(values) == 0 or np.ptp(target) == 0:
+    # A few filled cells would fit any target perfectly.
+    if len(values) < min(FEWEST_FILLED, len(y) / 2) or np.ptp(values) == 0 or np.ptp(target) == 0:
         return 0.0
     if is_classes(y) and is_nominal(column):
         from scipy.stats import contingency

@@ -14,7 +14,7 @@ import pytest
 from helpers import QUICK, Workspace, signal_data, wait_for
 
 from laprak.common import renaming
-from laprak.errors import InputError, report_failure
+from laprak.errors import InputError, LaprakError, report_failure
 from laprak.execution.cache import Cache
 from laprak.execution.kernel import Kernel
 from laprak.output.publish import MANIFEST, publish
@@ -79,13 +79,23 @@ def test_a_cell_that_cannot_go_on_is_named(built, code, message):
     assert "09_saya.ipynb failed in cell 1" in said and message in said
 
 
-def test_a_port_taken_during_start_up_is_chosen_again(tmp_path):
-    kernel = Kernel(tmp_path, "json", [])
-    taken = kernel._manager.shell_port
+@pytest.mark.parametrize("port", ["shell_port", "iopub_port"])
+def test_a_port_taken_during_start_up_does_no_harm(tmp_path, port):
+    kernel = Kernel(tmp_path, "json", ["pandas"])
     with socket.socket() as squatter, closing(kernel):
-        squatter.bind(("127.0.0.1", taken))
-        kernel._call("os")
-        assert kernel._manager.shell_port != taken
+        squatter.bind(("127.0.0.1", getattr(kernel._manager, port)))
+        kernel._call(f"os.mkdir({str(tmp_path / 'ran')!r})")
+    assert (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("preloaded", "code", "said"),
+    [(["tak_ada"], "os", "No module named 'tak_ada'"), ([], "os._exit(1)", "does not answer")],
+)
+def test_a_kernel_that_dies_outside_a_cell_is_noticed(tmp_path, preloaded, code, said):
+    kernel = Kernel(tmp_path, "json", preloaded)
+    with closing(kernel), pytest.raises(LaprakError, match=said):
+        kernel._call(code)
 
 
 @pytest.mark.parametrize("how", ["interrupt", "kill"])

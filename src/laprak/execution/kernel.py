@@ -6,9 +6,11 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 from laprak.errors import LaprakError
@@ -33,22 +35,18 @@ WATCHDOG = (
 class Kernel:
     def __init__(self, folder: Path, setup_module: str, preloaded: Sequence[str]) -> None:
         """Returns at once: the kernel imports its libraries while the caller does other work."""
-        self._folder, self._setup_module, self._preloaded = folder, setup_module, preloaded
-        self._launch()
-
-    def _launch(self) -> None:
         from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
         from jupyter_client.manager import AsyncKernelManager
         from jupyter_core.utils import ensure_event_loop, run_sync
 
         # ZeroMQ cannot use the event loop that Windows picks by default.
         ensure_event_loop(prefer_selector_loop=True)
-        self._sync, folder = run_sync, self._folder
+        self._sync, self._setup_module = run_sync, setup_module
         self._client: Any = None
-        self._log = folder / "kernel.log"
+        self._log, self._ports = folder / "kernel.log", folder / "ports.json"
         command = [sys.executable, "-P", "-c", LAUNCH, str(PACKAGE.parent), "{connection_file}"]
         spec = KernelSpec(
-            argv=[*command, *self._preloaded],
+            argv=[*command, str(self._ports), *preloaded],
             language="python",
             metadata={"supported_encryption": "curve"},
         )
@@ -78,6 +76,8 @@ class Kernel:
             run_sync(self._manager.start_kernel)(
                 env=environment, cwd=str(folder), stdout=subprocess.DEVNULL, stderr=log
             )
+        # The kernel picks its own ports, so this lets go of the manager's line to another.
+        run_sync(self._manager.cleanup_resources)(restart=True)
         provisioner: Any = self._manager.provisioner
         self._watchdog = subprocess.Popen(
             [sys.executable, "-ISc", WATCHDOG, str(provisioner.pid)],
@@ -87,45 +87,49 @@ class Kernel:
             start_new_session=True,
         )
 
-    def _connected(self, retries: int = 2) -> Any:
-        if self._client is None:
-            self._client = client = self._manager.client()
-            # Without that channel, input() fails and does not wait.
-            client.start_channels(stdin=False, hb=False)
-            try:
-                self._sync(self._wait_until_ready)(client)
-            except RuntimeError:
-                said = self._log.read_text(encoding="utf-8", errors="replace").strip()
-                if retries and "ZMQError" in said:
-                    # Another program took a port between its choice and the kernel's start.
-                    self.close()
-                    self._launch()
-                    return self._connected(retries - 1)
-                raise LaprakError(f"The Python kernel did not start:\n{said[-1500:]}") from None
-        return self._client
-
-    async def _wait_until_ready(self, client: Any) -> None:
-        """The client's own version ends by waiting 0.2 s for silence."""
-        from queue import Empty
-
-        client.kernel_info()
-        for _ in range(STARTUP_SECONDS * 20):
-            if not await self._manager.is_alive():
-                break
+    async def _while_alive(self, attempt: Callable[[], Awaitable[Any]]) -> Any:
+        """Repeats a short wait until it is answered, or the kernel has died."""
+        deadline = time.monotonic() + STARTUP_SECONDS
+        while await self._manager.is_alive() and time.monotonic() < deadline:
             with suppress(Empty):
-                await client.get_shell_msg(timeout=0.05)
-                # Outputs are lost until this channel's subscription has reached the kernel.
-                with suppress(Empty):
-                    await client.get_iopub_msg(timeout=0.05)
-                    return
-                client.kernel_info()
-        raise RuntimeError
+                return await attempt()
+        said = self._log.read_text(encoding="utf-8", errors="replace").strip()
+        raise LaprakError(f"The Python kernel does not answer.\n{said[-1500:]}".strip())
 
-    def _call(self, code: str) -> None:
-        client = self._connected()
-        reply = self._sync(_execute)(client, f"{INSIDE}.{code}")["content"]
+    async def _bound_ports(self) -> Any:
+        import asyncio
+
+        with suppress(OSError, ValueError):
+            return json.loads(self._ports.read_bytes())
+        await asyncio.sleep(0.01)
+        raise Empty
+
+    async def _reply(self, request: str) -> Any:
+        async def attempt() -> Any:
+            message = await self._client.get_shell_msg(timeout=0.2)
+            if message["parent_header"].get("msg_id") != request:
+                raise Empty
+            return message["content"]
+
+        return await self._while_alive(attempt)
+
+    async def _heard(self) -> None:
+        """Outputs are lost until their channel's subscription has reached the kernel."""
+        await self._reply(self._client.kernel_info())
+        await self._client.get_iopub_msg(timeout=0.05)
+
+    async def _ask(self, code: str) -> None:
+        if self._client is None:
+            self._client = self._manager.client(**await self._while_alive(self._bound_ports))
+            # Without that channel, input() fails and does not wait.
+            self._client.start_channels(stdin=False, hb=False)
+            await self._while_alive(self._heard)
+        reply = await self._reply(self._client.execute(f"{INSIDE}.{code}", silent=True))
         if reply["status"] != "ok":
             raise LaprakError(f"The kernel could not be reset: {reply['ename']}: {reply['evalue']}")
+
+    def _call(self, code: str) -> None:
+        self._sync(self._ask)(code)
 
     def run(self, step: Step, context: StepContext) -> dict[str, Any]:
         import nbformat
@@ -182,7 +186,3 @@ class Kernel:
         self._sync(self._manager.cleanup_resources)()
         # Not a daemon, so the program cannot end before the kernel has.
         threading.Thread(target=provisioner.process.wait).start()
-
-
-async def _execute(client: Any, code: str) -> dict[str, Any]:
-    return await client.execute(code, silent=True, reply=True, timeout=STARTUP_SECONDS)

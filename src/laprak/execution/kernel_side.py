@@ -6,6 +6,7 @@ import json
 import os
 import random
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -145,7 +146,15 @@ def finish() -> None:
 
 
 def main() -> None:
-    connection_file, *preloaded = sys.argv[1:]
+    try:
+        _serve(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
+    except BaseException:
+        traceback.print_exc(file=sys.__stderr__)
+        # A kernel that has opened only some of its sockets would hang on its way out.
+        os._exit(1)
+
+
+def _serve(connection_file: Path, ports_file: Path, preloaded: list[str]) -> None:
     # Collecting garbage among modules that live for ever is wasted time.
     gc.disable()
     # ipykernel loads its debugger if it can.
@@ -154,15 +163,21 @@ def main() -> None:
         importlib.import_module(name)
     from ipykernel.kernelapp import IPKernelApp
 
+    # Ports that were free at the launch may be taken by now; given 0, the system picks.
+    connection = json.loads(connection_file.read_bytes())
+    ports = {name: 0 for name in connection if name.endswith("_port")}
+    connection_file.write_text(json.dumps(connection | ports), encoding="utf-8")
     application = IPKernelApp.instance()
     application.initialize(
         [
-            *("-f", connection_file),
+            *("-f", str(connection_file)),
             "--HistoryManager.enabled=False",
             "--InteractiveShellApp.ignore_cwd=True",
             "--InteractiveShell.cache_size=0",
         ]
     )
+    bound = {name: getattr(application, name) for name in ports}
+    ports_file.write_text(json.dumps(bound), encoding="utf-8")
     gc.freeze()
     gc.enable()
     sys.addaudithook(_audit)

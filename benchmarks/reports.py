@@ -46,7 +46,7 @@ def against_quarto(folder: Path) -> Iterator[Row]:
         ours, theirs = in_turns(
             lambda flags=flags: uncached(folder, *flags),
             lambda: run([*render.split(), "--to", "html,typst"], folder),
-            times=1,
+            times=3,
         )
         name = "5,000 x 20" if data.endswith(".csv") else data
         yield speedup(f"`{method}` on {name}", ours, "Quarto", theirs)

@@ -11,7 +11,12 @@ from measure import LAPRAK, Row, run
 
 WITHOUT = "import sys, laprak.cli as cli; setattr(cli, sys.argv[1], int); cli.main([])"
 # Each measure, and whether it tells in an uncached run or in a rebuild.
-MEASURES = {"skip_unused_checker": True, "collect_less_often": False, "skip_last_collection": False}
+MEASURES = {
+    "skip_unused_checker": True,
+    "switch_threads_sooner": True,
+    "collect_less_often": False,
+    "skip_last_collection": False,
+}
 
 
 def startup(folder: Path) -> Iterator[Row]:

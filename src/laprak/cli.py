@@ -47,7 +47,7 @@ def _run(arguments: list[str]) -> None:
         webbrowser.open(shown.as_uri())
 
 
-# benchmarks/startup.py measures each of the next three.
+# benchmarks/startup.py measures each of the next four.
 def skip_unused_checker() -> None:
     """It comes with JupyterLab, and jsonschema would load it to check what we never ask."""
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
@@ -56,6 +56,11 @@ def skip_unused_checker() -> None:
 def collect_less_often() -> None:
     """Mostly imports are allocated here, and none of them is garbage."""
     gc.set_threshold(200_000)
+
+
+def switch_threads_sooner() -> None:
+    """Or each of the kernel's messages waits 5 ms for the thread that works ahead."""
+    sys.setswitchinterval(0.0002)
 
 
 def skip_last_collection() -> None:
@@ -73,6 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(stop, signal.default_int_handler)
     skip_unused_checker()
     collect_less_often()
+    switch_threads_sooner()
     try:
         _run(list(sys.argv[1:] if arguments is None else arguments))
     except (LaprakError, OSError) as error:

@@ -171,6 +171,7 @@ def _serve(connection_file: Path, ports_file: Path, preloaded: list[str]) -> Non
     application.initialize(
         [
             *("-f", str(connection_file)),
+            "--IPKernelApp.outstream_class=laprak.execution.kernel_output.LazyStream",
             "--HistoryManager.enabled=False",
             "--InteractiveShellApp.ignore_cwd=True",
             "--InteractiveShell.cache_size=0",

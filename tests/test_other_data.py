@@ -59,7 +59,7 @@ def test_34_provinces_with_a_planted_copy(workspace):
     )
     said = workspace.run("--data", "t.csv", "--target", "y", "--cv", "loo", "--nbagg", "5")
     assert "[leakage]: 'salinan'" in said
-    assert "Variabel salinan hampir sepenuhnya menentukan respons" in workspace.text
+    assert "Variabel salinan sepenuhnya menentukan respons" in workspace.text
     assert "Kolom Provinsi tidak dipakai" in workspace.text
 
 

@@ -51,6 +51,16 @@ def test_repeated_records_are_counted(copies, status):
     assert (check.status, check.value) == (status, copies)
 
 
+def test_twins_are_a_coincidence_only_in_the_number_that_chance_gives():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(5, size=(120, 3))).add_prefix("x")
+    y = pd.Series(["a", "b"] * 60, dtype="category", name="y")
+    assert checks.repeated_records(X, y, X.index[:84]).status == "clear"
+    # The same values, but every row comes four times.
+    X, y = (pd.concat([part[:30]] * 4, ignore_index=True) for part in (X, y))
+    assert checks.repeated_records(X, y, X.index[:84]).status == "undecided"
+
+
 def test_few_test_positives():
     y = pd.Series(["yes"] * 29 + ["no"] * 30, dtype="category")
     assert checks.few_test_positives(y).status == "found"

@@ -111,7 +111,7 @@ def test_bagging_that_gained_nothing_says_so():
     baselines = stored()["baselines"]
     better = baselines["tree"] | {"confusion": [[136, 1], [0, 72]], "accuracy": 208 / 209}
     text = say("bab4/pembanding", baselines=baselines | {"tree": better})
-    assert "tidak memberikan perbaikan" in text
+    assert "tidak mengurangi banyaknya kesalahan" in text
     assert "lebih rendah daripada akurasi pohon tunggal (0,9952)" in text
 
 
@@ -120,7 +120,7 @@ def test_bagging_that_lost_to_a_flawless_tree_says_so():
     perfect = baselines["tree"] | {"confusion": [[137, 0], [0, 72]], "accuracy": 1.0}
     text = say("bab4/pembanding", baselines=baselines | {"tree": perfect})
     assert "lebih rendah daripada akurasi pohon tunggal (1,0000)" in text
-    assert "tidak memberikan perbaikan" in text
+    assert "tidak mengurangi banyaknya kesalahan" in text
 
 
 @pytest.mark.parametrize(

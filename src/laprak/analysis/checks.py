@@ -12,6 +12,7 @@ from laprak.analysis.encoding import Encoder, codes_among, frequent_levels, is_n
 from laprak.analysis.fit import mean_loss
 from laprak.analysis.intervals import auc_interval
 from laprak.analysis.metrics import regression_metrics
+from laprak.analysis.rng import Integers
 from laprak.analysis.sampling import (
     IMBALANCE_LIMIT,
     at_most_per_stratum,
@@ -119,34 +120,42 @@ def leakage(X: pd.DataFrame, y: pd.Series, seed: int) -> Check:
     )
 
 
+def _chance_of_meeting(columns: list[pd.Series], groups: Integers, rows: Integers) -> np.ndarray:
+    """That another row of its class has the same values, if the columns were unrelated there."""
+    chance, others = np.ones(len(rows)), np.maximum(np.bincount(groups)[groups[rows]] - 1, 1)
+    for column in columns:
+        pairs = pd.factorize(column, use_na_sentinel=False)[0] * (groups.max() + 1) + groups
+        # A row is no evidence that its own values are common.
+        chance *= (np.bincount(pairs)[pairs[rows]] - 1) / others
+    return chance
+
+
 def repeated_records(X: pd.DataFrame, y: pd.Series, train_rows: pd.Index) -> Check:
     """Counts test rows that copy a training row, where the values are too rare for coincidence."""
     keys = pd.util.hash_pandas_object(pd.concat([X, y], axis=1), index=False).to_numpy()
     is_train = X.index.isin(train_rows)
-    twins = np.flatnonzero(~is_train & np.isin(keys, keys[is_train]))
-    expected = np.full(len(twins), np.log(is_train.sum()))
-    if len(twins):
-        # How often the same values would meet if the predictors were unrelated within a class.
+    asked = np.flatnonzero(~is_train)
+    is_twin = np.isin(keys[asked], keys[is_train])
+    twins, count, common = int(is_twin.sum()), 0, 0
+    if twins:
         groups = strata(y)
-        for _, column in [*X.items(), (y.name, y)]:
-            pairs = pd.factorize(column, use_na_sentinel=False)[0] * (groups.max() + 1) + groups
-            # The pair itself is no evidence that its values are common.
-            alike, rows = np.bincount(pairs)[pairs[twins]], np.bincount(groups)[groups[twins]]
-            expected += np.log((alike - 1) / (rows - 1))
-    count, common = (
-        int((expected < np.log(CHANCE_TWINS)).sum()),
-        int((expected > np.log(COMMON_TWINS)).sum()),
-    )
+        chance = _chance_of_meeting([*(X[name] for name in X), y], groups, asked)
+        expected = is_train.sum() * chance[is_twin]
+        count, common = int((expected < CHANCE_TWINS).sum()), int((expected > COMMON_TWINS).sum())
+        # Each may be likely on its own, and yet all of them together too many.
+        peers = np.bincount(groups, is_train)[groups[asked]]
+        usual = np.mean(1 - (1 - chance) ** peers)
+        common *= bool(twins <= stats.binom.ppf(0.99, len(asked), usual))
     limit = max(2, int(np.ceil(REPEATED_SHARE * (~is_train).sum())))
     check = _check(
         "repeated_records",
         count >= limit,
         value=count,
         limit=limit,
-        equal_rows=len(twins),
+        equal_rows=twins,
         common_rows=common,
     )
-    is_open = count < limit and common < len(twins)
+    is_open = count < limit and common < twins
     return check.model_copy(update={"status": "undecided"}) if is_open else check
 
 

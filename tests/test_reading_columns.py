@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import FIXTURES, dataset, read_dataset
+from helpers import FIXTURES, dataset, read_dataset, signal_data
 
 from laprak.commands.flags import build_parser
 from laprak.configuration import load_settings
@@ -281,3 +281,11 @@ def test_capitals_inside_several_labels_are_a_notation(read):
     vowels = cycle("hid", "hId", "had", "hAd")
     assert read(vowels).X["x"].tolist() == vowels
     assert read(cycle("iPhone", "iphone", "Nokia")).summary.levels["x"] == 2
+
+
+@pytest.mark.parametrize(("visits", "recurring"), [(1, {}), (3, {"id pasien": 40})])
+def test_an_identifier_that_rows_share_is_counted(tmp_path, visits, recurring):
+    X, y = signal_data(120)
+    table = X.assign(y=y, **{"id pasien": 500 + np.arange(120) // visits})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    assert read_dataset(tmp_path / "t.csv", DataOptions(target="y")).summary.recurring == recurring

@@ -300,3 +300,10 @@ def test_mice_is_not_named_where_no_model_was_fitted():
 def test_a_curve_that_turns_up_is_not_said_to_fall(errors, said):
     curve = stored()["learning_curve"] | {"validation_error": errors, "still_falling": False}
     assert said in say("bab4/kurva_belajar", learning_curve=curve)
+
+
+@pytest.mark.parametrize("section", ["bab4/pemeriksaan", "bab5/kesimpulan"])
+def test_subjects_with_several_rows_are_a_caveat(section):
+    caveat = "pengenal id hanya memiliki 85 nilai berbeda"
+    assert caveat in say(section, data=stored()["data"] | {"recurring": {"id": 85}})
+    assert caveat not in say(section)

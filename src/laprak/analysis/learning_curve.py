@@ -80,6 +80,8 @@ def learning_curve(
     margin = stats.t.ppf(0.95, len(gains) - 1) * gains.std(ddof=1) / np.sqrt(len(gains))
     last_gain = curve[:-1].min(initial=np.inf) - curve[-1]
     still_falling = gains.mean() > max(margin, 0.1 * curve[-1]) and last_gain > 0.05 * curve[-1]
+    # One fold's outlier can widen that margin, while every step falls steeply.
+    still_falling |= len(curve) == len(SHARES) and (curve[1:] < 0.8 * curve[:-1]).all()
     return LearningCurve(
         measure=measure,
         nbagg=next(iter(capped.values()), None),

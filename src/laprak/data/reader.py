@@ -80,6 +80,7 @@ def read_file(path: Path, options: DataOptions) -> Reading:
             for change in changes + converter.changes
             if change.column not in dropped or change.code == "missing_marks"
         ),
+        recurring=_recurring(columns, roles),
         doubts=tuple(one for one in doubts if one.column not in dropped),
         sheet=sheet,
         time_column=options.time_column,
@@ -186,6 +187,13 @@ def _predictors(
             "columns, or bring one back with --keep."
         )
     return pd.DataFrame(predictors)
+
+
+def _recurring(columns: Columns, roles: dict[str, str | None]) -> dict[str, int]:
+    """A few shared names are chance; many mean that a subject has several rows."""
+    texts = {name: columns[name].text for name, role in roles.items() if role == "identifier"}
+    counts = {name: text.nunique() for name, text in texts.items()}
+    return {name: count for name, count in counts.items() if count <= 0.75 * len(texts[name])}
 
 
 def _hidden(columns: Columns, hidden_rows: tuple[int, ...], rows: pd.Index) -> list[Doubt]:

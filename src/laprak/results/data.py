@@ -81,6 +81,8 @@ class DataSummary(Record):
     sheet: str | None
     time_column: str | None
     doubts: tuple[Doubt, ...] = ()
+    # Identifiers that several rows share, and how many different ones there are.
+    recurring: dict[str, int] = {}
     # With a second file of test rows: the number of its first row, and what is new in it.
     first_test_row: int | None = None
     test_file: Novelty | None = None

@@ -30,6 +30,8 @@ RECORD_KEY = re.compile(
     rf"|^(no|nomor|nomer|kode) (induk|rm|rekam|ktp|kk|rekening|{_PEOPLE})\b"
     rf"|^({_PEOPLE}|account|invoice) (no|number|code)$"
 )
+# As do these, if numbered: a subject may also be one that is taught.
+SUBJECT = re.compile(r"^(subject|subjek|person|individu|individual|participant|partisipan)$")
 NUMBERING = re.compile(
     r"^(index|indeks|urut|obs|row|code|#|responden|respondent|sampel|subjek|tiket|ticket)\W*$"
     r"|^(no|nomor|nomer|nama|kode|unnamed)\b|\b(name|number)$"
@@ -85,6 +87,9 @@ def _text_role(words: str, text: pd.Series, rows: int) -> str | None:
         or (len(labels) > 5 and PERSON.search(words) and labels.str.match(r"[^\d<>]").all())
         or (len(labels) > MANY_VALUES and (RECORD_KEY.search(words) or PEOPLE.search(words)))
         or (
+            len(labels) > MANY_VALUES and SUBJECT.search(words) and labels.str.contains(r"\d").all()
+        )
+        or (
             (PHONE.search(words) or RECORD_KEY.search(words))
             and len(labels) > 1
             and labels.str.count(r"\d").median() >= 8
@@ -108,7 +113,7 @@ def _is_code(words: str, text: pd.Series, numbers: pd.Series, distinct: int) -> 
     share, size = distinct / len(numbers), numbers.quantile(0.5, "lower")
     if distinct == 1 or numbers.min() < 0:
         return False
-    if RECORD_KEY.search(words):
+    if RECORD_KEY.search(words) or SUBJECT.search(words):
         return bool(distinct > MANY_VALUES or share > 0.5 or size >= 1e5)
     if NUMBERING.search(words):
         # Short measurements repeat by chance and in no order; a numbering may restart or skip.

@@ -22,7 +22,7 @@ LOG_SECONDS = 10
 FINDINGS = {
     "imbalance": "the classes are unequal, so read recall, precision, F1 and AUC before accuracy",
     "leakage": "{columns} nearly determines the target, or follows from it; if so, --drop it",
-    "repeated_records": "{value:.0f} test rows repeat a training row and flatter the scores",
+    "repeated_records": "{value:.0f} test rows repeat a training row and may bias the scores",
     "few_test_positives": "only {value:.0f} test rows of the smallest class",
     "no_better_than_baseline": "the model is not shown to beat always giving the same answer",
     "overfit": "the error on held-out rows is far above that on the training rows",

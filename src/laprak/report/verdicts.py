@@ -268,7 +268,7 @@ def _advice(results: Results, found: set[str], main: MainMeasure, own_code: str)
     if threshold and threshold.what_if and not is_hopeless and not is_flawless:
         yield "ask_costs"
     has_ties = isinstance(best, BaggedModel) and best.tied_test_rows > 0
-    yield from ["odd_nbagg"] * (results.task == "binary" and has_ties)
+    yield from ["odd_nbagg"] * (results.task == "binary" and has_ties and not is_hopeless)
     yield from ["report_apart"] * (best.train.error < 0.8 * best.test.error)
     yield "nbagg" if isinstance(best, BaggedModel) else "tuning"
     if results.uncertainty is None:

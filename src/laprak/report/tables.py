@@ -40,9 +40,10 @@ class Grid:
 
 def grid_of(table: Table, undefined: str, most_rows: int) -> Grid:
     columns = list(zip(*table.rows[:most_rows], strict=True))
-    # In a table of shares, a column of 1.0 is a perfect score, not a count.
-    of_shares = all(abs(v) <= 1 for column in columns for v in column if isinstance(v, float))
-    texts = [_column_text(column, undefined, of_shares) for column in columns]
+    texts = [
+        _column_text(column, undefined, _are_shares(columns[max(at - 1, 0) : at + 2]))
+        for at, column in enumerate(columns)
+    ]
     for at in range(table.index_columns - 1 if len(table.rows) < FEWEST_ROWS_TO_BREAK else 0):
         # On a table that stays on one page, an outer row label is printed once for its group.
         labels = texts[at]
@@ -54,6 +55,11 @@ def grid_of(table: Table, undefined: str, most_rows: int) -> Grid:
     rows = [table.columns, *zip(*texts, strict=True)]
     cells = [[GridCell.of_text(" ".join(text.split())) for text in row] for row in rows]
     return Grid(cells, aligns, max(table.index_columns, 1))
+
+
+def _are_shares(columns: Sequence[Sequence[Cell]]) -> bool:
+    """Among shares, a column of 1.0 is a perfect score, not a count."""
+    return all(abs(v) <= 1 for column in columns for v in column if isinstance(v, float))
 
 
 def _column_text(column: Sequence[Cell], undefined: str, of_shares: bool) -> list[str]:

@@ -177,7 +177,9 @@ def _lead(results: Results, found: set[str]) -> str:
     scores = [results.best.test, *(results.baselines or {}).values()]
     folds = results.cross_validation.mean["f1"] if results.cross_validation else 0
     has_f1 = folds is not None and all(getattr(one, "f1", None) is not None for one in scores)
-    return "f1" if "imbalance" in found and has_f1 else "accuracy"
+    # The F1 of a common class rewards a constant guess even more than accuracy does.
+    is_common = results.data.classes.get(results.data.positive or "", 0) > results.data.rows / 2
+    return "f1" if "imbalance" in found and has_f1 and not is_common else "accuracy"
 
 
 def _main_measure(results: Results, lead: str, moves: bool) -> MainMeasure:

@@ -193,7 +193,7 @@ def _recurring(columns: Columns, roles: dict[str, str | None]) -> dict[str, int]
     """A few shared names are chance; many mean that a subject has several rows."""
     texts = {name: columns[name].text for name, role in roles.items() if role == "identifier"}
     counts = {name: text.nunique() for name, text in texts.items()}
-    return {name: count for name, count in counts.items() if count <= 0.75 * len(texts[name])}
+    return {name: count for name, count in counts.items() if count <= 0.85 * len(texts[name])}
 
 
 def _hidden(columns: Columns, hidden_rows: tuple[int, ...], rows: pd.Index) -> list[Doubt]:

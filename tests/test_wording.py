@@ -283,6 +283,14 @@ def test_a_curve_that_turns_back_has_no_direction(means, expected):
     assert wording.direction(curve) == expected
 
 
+@pytest.mark.parametrize(("means", "step"), [((0, 1, 2, 3), None), ((9, 8, 1, 0), 1)])
+def test_a_jump_is_not_read_as_a_gradual_trend(means, step):
+    curve = Dependence(
+        predictor="x", is_ordered=True, of_class=None, rows=9, values=(1, 2, 3, 4), means=means
+    )
+    assert wording.steepest(curve) == step
+
+
 def test_mice_is_not_named_where_no_model_was_fitted():
     simple = stored()["imputation"] | {"modelled": [], "simple": ["Bare.nuclei"]}
     for section in ("bab3/langkah", "bab5/kesimpulan"):

@@ -78,6 +78,13 @@ def with_verdict(tests: Iterable[PairedTest], wanted: str) -> list[PairedTest]:
     return [test for test in tests if verdict(test) == wanted]
 
 
+def steepest(curve: Dependence) -> int | None:
+    """Where one step makes most of a curve's change, so that it is no gradual trend."""
+    whole = curve.means[-1] - curve.means[0]
+    shares = [(b - a) / whole for a, b in pairwise(curve.means)] if whole else []
+    return shares.index(max(shares)) if len(shares) > 2 and max(shares) > 2 / 3 else None
+
+
 def leads_clearly(importance: Importance) -> bool:
     """Whether the first predictor is ahead of the next by more than their spread over shuffles."""
     (first, top), (second, next_) = [*importance.mean.items(), ("", 0.0)][:2]
@@ -179,6 +186,7 @@ FOR_TEMPLATES = (
     verdict,
     with_verdict,
     leads_clearly,
+    steepest,
     same_confusion,
     outcomes,
     commonest_mistakes,

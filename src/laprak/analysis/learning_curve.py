@@ -82,6 +82,8 @@ def learning_curve(
     still_falling = gains.mean() > max(margin, 0.1 * curve[-1]) and last_gain > 0.05 * curve[-1]
     # One fold's outlier can widen that margin, while every step falls steeply.
     still_falling |= len(curve) == len(SHARES) and (curve[1:] < 0.8 * curve[:-1]).all()
+    # Next to nothing is left to gain.
+    still_falling &= curve[-1] > 0.02 * level
     return LearningCurve(
         measure=measure,
         nbagg=next(iter(capped.values()), None),

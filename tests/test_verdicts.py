@@ -169,3 +169,10 @@ def test_templates_hold_one_sentence_to_a_line():
         if second.search(re.sub(r"^(\{%[^%]*%\}|\s)*\d+\. ", "", line))
     ]
     assert crowded == []
+
+
+def test_a_predictor_that_is_nearly_always_zero_is_still_varied():
+    X = pd.DataFrame({"x": np.r_[np.zeros(480), np.arange(1, 21)]})
+    y = pd.Series(2 * X["x"], name="y")
+    curve = partial_dependence(Bagging(DecisionTreeRegressor(), 5).fit(X, y), X, y, "x", None, 0)
+    assert curve.means[-1] - curve.means[0] > 30

@@ -23,7 +23,7 @@ def errors(*values):
             "turun dari 0,0500 pada nbagg = 10 menjadi 0,0400 pada nbagg = 20",
         ),
         (errors(0.04, 0.04, 0.05), 10, "justru naik dari 0,0400 pada nbagg = 10 menjadi 0,0500"),
-        (errors(0.04, 0.04), 10, "tidak berubah ketika pohon ditambah, yaitu tetap 0,0400"),
+        (errors(0.04, 0.04), 10, "sama pada semua nilai nbagg yang dicoba, yaitu 0,0400"),
         (
             errors(0.05, 0.03, 0.06, 0.03, 0.04, 0.03),
             20,
@@ -315,3 +315,13 @@ def test_subjects_with_several_rows_are_a_caveat(section):
     caveat = "pengenal id hanya memiliki 85 nilai berbeda"
     assert caveat in say(section, data=stored()["data"] | {"recurring": {"id": 85}})
     assert caveat not in say(section)
+
+
+def test_imbalance_does_not_disown_the_measure_that_the_conclusion_leads_with():
+    imbalance = {"code": "imbalance", "status": "found"}
+    rare, common = ({"benign": 699 - n, "malignant": n} for n in (99, 600))
+    for classes, is_disowned in ((rare, True), (common, False)):
+        changes = {"findings": [imbalance], "data": stored()["data"] | {"classes": classes}}
+        assert ("bukan ukuran utama" in say("bab4/evaluasi", **changes)) == is_disowned
+        leads = "akurasi sebagai ukuran utama" in say("bab5/kesimpulan", **changes)
+        assert leads != is_disowned

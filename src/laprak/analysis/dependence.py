@@ -16,10 +16,14 @@ def _values(column: pd.Series) -> list[object]:
     present = column.dropna().sort_values()
     if present.nunique() > MOST_VALUES:
         # Beyond these, too few rows say anything.
-        present = present.iloc[
-            (np.linspace(0.05, 0.95, MOST_VALUES) * (len(present) - 1)).astype(int)
-        ]
+        spread = _inner_quantiles(present)
+        # Where nearly all are one value, the rest would never be tried.
+        present = spread if spread.nunique() > 1 else _inner_quantiles(present.drop_duplicates())
     return present.unique().tolist()
+
+
+def _inner_quantiles(ordered: pd.Series) -> pd.Series:
+    return ordered.iloc[(np.linspace(0.05, 0.95, MOST_VALUES) * (len(ordered) - 1)).astype(int)]
 
 
 def partial_dependence(

@@ -182,13 +182,14 @@ def describe_votes(y: pd.Series, prediction: Prediction, nbagg: int) -> VoteShar
     )
 
 
-def describe_least_sure(y: pd.Series, prediction: Prediction) -> LeastSure:
+def describe_least_sure(y: pd.Series, prediction: Prediction, positive: str | None) -> LeastSure:
     assert prediction.shares is not None
     ranked = np.sort(prediction.shares.to_numpy(), axis=1)
     row = y.index[(ranked[:, -1] - ranked[:, -2]).argmin()]
     scores = prediction.shares.loc[row].sort_values(ascending=False, kind="stable")
     return LeastSure(
-        distinct=len(prediction.shares.drop_duplicates()),
+        # Near 1, one class's probabilities can coincide where the other's still differ.
+        distinct=len(prediction.shares.drop_duplicates(positive)),
         row=row,
         actual=str(y[row]),
         predicted=str(prediction.values[row]),

@@ -124,7 +124,7 @@ class Roc(Stage):
         if isinstance(nbagg := link.context.value, int):
             link.record(votes=describe_votes(y_test, prediction, nbagg))
         else:
-            link.record(least_sure=describe_least_sure(y_test, prediction))
+            link.record(least_sure=describe_least_sure(y_test, prediction, link.load("positive")))
         if (positive := link.load("positive")) is not None and y_test.nunique() == 2:
             fpr, tpr, _ = roc_curve(
                 y_test == positive, prediction.shares[positive], drop_intermediate=False

@@ -310,6 +310,14 @@ def test_a_curve_that_turns_up_is_not_said_to_fall(errors, said):
     assert said in say("bab4/kurva_belajar", learning_curve=curve)
 
 
+def test_pooled_categories_are_named_as_a_cause_of_the_gap():
+    fit, usual = stored()["fit"] | {"diagnosis": "overfit"}, "lazim pada pohon yang dalam"
+    assert usual in say("bab4/kurva_belajar", fit=fit)
+    text = say("bab4/kurva_belajar", {100: {"pooled_columns": ["kota"]}}, fit=fit)
+    assert "penggabungan kategori pada kota" in text
+    assert usual not in text
+
+
 @pytest.mark.parametrize("section", ["bab4/pemeriksaan", "bab5/kesimpulan"])
 def test_subjects_with_several_rows_are_a_caveat(section):
     caveat = "pengenal id hanya memiliki 85 nilai berbeda"

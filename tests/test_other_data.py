@@ -133,4 +133,4 @@ def test_a_brief_report_still_names_a_leak(workspace):
     X, _ = signal_data()
     X.assign(tidur=24 - X["x0"]).to_csv(workspace.path / "a.csv", index=False)
     assert "[leakage]" in workspace.run("--data", "a.csv", "--target", "tidur", "--brief")
-    assert "x0 ternyata terkait hampir sempurna dengan respons" in workspace.text
+    assert "Variabel x0 terkait sangat erat dengan respons" in workspace.text

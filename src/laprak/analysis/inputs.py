@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from laprak.common.labels import label_of
 from laprak.errors import listed
 
 
@@ -87,7 +88,7 @@ def _like(column: pd.Series, dtype: Any) -> pd.Series:
         return numbers
     seen = pd.Index(values.dropna().unique(), dtype=object)
     if not isinstance(dtype, pd.CategoricalDtype):
-        return values.map({v: f"{v:.15g}" if isinstance(v, float) else str(v) for v in seen})
+        return values.map({value: label_of(value) for value in seen})
     known: dict[object, object] = dict(
         zip(level_numbers(dtype.categories), dtype.categories, strict=True)
     )

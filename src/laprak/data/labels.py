@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 import pandas as pd
 
+from laprak.common.labels import label_of
 from laprak.data.names import tidy
 from laprak.errors import InputError, listed
 from laprak.results.data import Change
@@ -19,7 +20,7 @@ Spellings = dict[str, int]
 
 
 def number_label(value: float) -> str:
-    return f"{value + 0.0:.15g}"
+    return label_of(float(value))
 
 
 def numbers_to_categories(values: pd.Series) -> pd.Series:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from laprak.analysis.encoding import as_floats
 from laprak.analysis.inputs import level_numbers
+from laprak.common.labels import label_of
 from laprak.data.dataset import Dataset
 from laprak.data.target import is_few
 from laprak.errors import EditError, listed
@@ -71,8 +72,7 @@ def _check_rows(X: pd.DataFrame, y: pd.Series, dataset: Dataset) -> None:
 
 def _as_labels(column: pd.Series) -> pd.Series:
     column = column.astype("category")
-    labels = [f"{v:.15g}" if isinstance(v, float) else str(v) for v in column.cat.categories]
-    return column.cat.rename_categories(labels)
+    return column.cat.rename_categories(label_of)
 
 
 def _tidy_column(column: pd.Series) -> pd.Series:

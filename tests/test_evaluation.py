@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from laprak.analysis import threshold, uncertainty, validation
 from laprak.analysis.bagging import Bagging
-from laprak.analysis.fit import diagnose
+from laprak.analysis.fit import diagnose, judge_fit
 from laprak.analysis.importance import permutation_importance
 from laprak.analysis.intervals import intervals
 from laprak.analysis.learning_curve import curve_rows, learning_curve
@@ -147,6 +147,15 @@ def test_the_learning_curve_agrees_with_scikit_learn():
 def test_the_fit_follows_the_gap_and_its_margin(train, held_out, margin, diagnosis):
     # A constant guess errs on 0.4, so a gap counts from 0.1.
     assert diagnose(train, held_out, margin, 0.4) == diagnosis
+
+
+@pytest.mark.parametrize(("mended", "diagnosis"), [(37, "unclear"), (46, "good")])
+def test_a_good_fit_beats_the_guess_row_by_row(mended, diagnosis):
+    # On paper, with 27 rows spoiled: z = 10 / sqrt(64) = 1.25, and 19 / sqrt(73) = 2.22.
+    y = pd.Series(["a"] * 47 + ["b"] * 97, dtype="category")
+    predicted = y.copy()
+    predicted[mended:47], predicted[47:74] = "b", "a"
+    assert judge_fit(y, predicted, y, predicted).diagnosis == diagnosis
 
 
 @given(st.integers(0, 999), st.sampled_from([0.2, 1, 10]))

@@ -92,7 +92,7 @@ def test_the_report_says_what_reading_did_and_doubts(workspace):
     )
     assert '--missing "BloodPressure=0"' in printed
     assert "Pada BMI, 4 sel bertanda “0” dibaca sebagai nilai hilang." in workspace.text
-    assert "Pada BloodPressure, 6 sel bernilai “0”, jauh dari nilai lainnya." in workspace.text
+    assert "Pada BloodPressure, 6 sel bernilai “0”, terpisah dari nilai lainnya." in workspace.text
     assert "--missing=-999 --missing=BMI=0" in workspace.text
 
 

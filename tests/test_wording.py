@@ -1,8 +1,10 @@
 """The templates, given results that the default data never produce."""
 
+import pandas as pd
 import pytest
 from prose import say, stored
 
+from laprak.analysis.describe import describe_data
 from laprak.report import wording
 from laprak.report.numbers import number, percent, short
 from laprak.results.reading import Dependence
@@ -302,12 +304,24 @@ def test_mice_is_not_named_where_no_model_was_fitted():
     ("errors", "said"),
     [
         ([0.3, 0.28, 0.25, 0.26], "Nilai terendahnya, 0,2500"),
-        ([0.3, 0.28, 0.27, 0.26], "turun dari 0,2800 menjadi 0,2600, tetapi"),
+        ([0.3, 0.28, 0.27, 0.26], "(0,2800), tetapi selisihnya tidak melebihi sepersepuluh"),
+        ([0.5, 0.4, 0.27, 0.26], "(0,4000), tetapi kurvanya sudah melandai"),
+        ([0.5, 0.4, 0.35, 0.26], "(0,4000), tetapi selisihnya tidak nyata"),
     ],
 )
 def test_a_curve_that_turns_up_is_not_said_to_fall(errors, said):
     curve = stored()["learning_curve"] | {"validation_error": errors, "still_falling": False}
     assert said in say("bab4/kurva_belajar", learning_curve=curve)
+
+
+def test_numbers_that_may_be_codes_are_a_caveat():
+    X = pd.DataFrame({"ras": [1.0, 2, 3, None], "rokok": [0, 1, 1, 0], "anak": [0, 1, 2, 4]})
+    X["suhu"] = [0.5, 1.5, 2.5, 2.5]
+    found = describe_data(X, pd.Series([1.0, 2, 4, 3])).code_like
+    assert found == {"ras": (1, 2, 3), "rokok": (0, 1)}
+    text = say("bab3/variabel", description=stored()["description"] | {"code_like": found})
+    assert "Variabel ras hanya bernilai beberapa bilangan bulat" in text
+    assert "bilangan bulat" not in say("bab3/variabel")
 
 
 def test_pooled_categories_are_named_as_a_cause_of_the_gap():

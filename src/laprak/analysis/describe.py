@@ -16,6 +16,7 @@ from laprak.results.reading import Contrast, RocShape
 
 PLOTTED_PREDICTORS, CONTRASTED = 6, 3
 FEWEST_IN_GROUP = 5
+MOST_CODES = 6
 LOW_FPR, HIGH_RECALL = 0.1, 0.9
 # More points than this only thicken a scatter plot, and the files.
 PLOTTED_ROWS = 2_000
@@ -76,6 +77,14 @@ def _direction(column: pd.Series, y: pd.Series) -> str | None:
     return "+" if values.corr(y) >= 0 else "-"
 
 
+def _codes(column: pd.Series) -> tuple[int, ...]:
+    if column.dtype == "category" or not 0 <= column.min() < column.max() <= MOST_CODES:
+        return ()
+    values = np.unique(column.dropna())
+    counts_up = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    return tuple(map(int, values)) if counts_up else ()
+
+
 def describe_data(X: pd.DataFrame, y: pd.Series, positive: str | None = None) -> Description:
     strengths = {name: association(X[name], y) for name in X}
     ranked = sorted(strengths, key=lambda name: -strengths[name])
@@ -92,6 +101,7 @@ def describe_data(X: pd.DataFrame, y: pd.Series, positive: str | None = None) ->
             for name in strongest
             if not is_classes(y) and not is_nominal(X[name])
         },
+        code_like={name: codes for name in ranked if (codes := _codes(X[name]))},
     )
 
 

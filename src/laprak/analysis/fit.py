@@ -41,12 +41,27 @@ def constant_guess(y: pd.Series) -> float:
     return int(np.bincount(seen).argmax()) if is_classes(y) else float(seen.mean())
 
 
+def _beats(actual: np.ndarray, ours: np.ndarray, guess: np.ndarray, measure: Measure) -> bool:
+    """Row by row, since the guess's error varies with the sample too. Its balanced one does not."""
+    if measure == "balanced_error":
+        return True
+    if measure == "rmse":
+        leads = (actual - guess) ** 2 - (actual - ours) ** 2
+    else:
+        leads = (actual != guess).astype(float) - (actual != ours)
+    return bool(leads.mean() > Z * leads.std() / np.sqrt(len(leads)))
+
+
 def judge_fit(y_train: pd.Series, fitted: pd.Series, y: pd.Series, held_out: pd.Series) -> Fit:
     """`fitted` predicts the training rows; `held_out`, rows of `y` that the model had not seen."""
     measure, actual = measure_for(y_train), target_values(y[held_out.index])
     train = mean_loss(target_values(y_train), target_values(fitted), measure)[0]
     error, se = mean_loss(actual, target_values(held_out), measure)
-    baseline = mean_loss(actual, np.full(len(actual), constant_guess(y_train)), measure)[0]
+    guess = np.full(len(actual), constant_guess(y_train))
+    baseline = mean_loss(actual, guess, measure)[0]
+    diagnosis = diagnose(train, error, Z * se, baseline)
+    if diagnosis == "good" and not _beats(actual, target_values(held_out), guess, measure):
+        diagnosis = "unclear"
     return Fit(
         measure=measure,
         rows=len(actual),
@@ -55,7 +70,7 @@ def judge_fit(y_train: pd.Series, fitted: pd.Series, y: pd.Series, held_out: pd.
         margin=Z * se,
         baseline=baseline,
         limit=GAP_LIMIT,
-        diagnosis=diagnose(train, error, Z * se, baseline),
+        diagnosis=diagnosis,
     )
 
 

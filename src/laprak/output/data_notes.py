@@ -31,7 +31,7 @@ CHANGES = {
     "split_column": "split the single column into {count} at its separators",
 }
 DOUBTS = {
-    "zeros": "{column!r}: kept {count} zero(s) that lie far below its other values; if 0 means "
+    "zeros": "{column!r}: kept {count} zero(s) that lie apart from its other values; if 0 means "
     'not measured, add --missing "{column}=0"',
     "code": "{column!r}: kept {value}, which fills {count} cell(s) and lies far from its other "
     'values; if it means empty, add --missing "{column}={value}"',

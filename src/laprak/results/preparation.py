@@ -52,6 +52,8 @@ class Description(Record):
     contrasts: tuple[Contrast, ...] = ()
     # For a numeric target: the correlation of each strongest predictor that has an order.
     correlations: dict[str, float] = {}
+    # Numeric predictors that count up from 0 or 1, as codes of categories do: their values.
+    code_like: dict[str, tuple[int, ...]] = {}
 
 
 class Imputation(Record):

@@ -51,9 +51,9 @@ def run(command: list[str], folder: Path, memory: bool = False) -> Cost:
     return Cost(time.perf_counter() - started, peak / 1e6)
 
 
-def uncached(folder: Path, *flags: str, memory: bool = False, program: list[str] = LAPRAK) -> Cost:
+def uncached(folder: Path, *flags: str, memory: bool = False) -> Cost:
     shutil.rmtree(folder / ".cache", ignore_errors=True)
-    return run([*program, *flags], folder, memory)
+    return run([*LAPRAK, *flags], folder, memory)
 
 
 def in_turns(*works: Callable[[], Cost], times: int = 5) -> list[float]:

@@ -2,12 +2,13 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
-import sys
 import tarfile
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import tables
 from measure import LAPRAK, Cost, Row, run, uncached
@@ -28,8 +29,13 @@ def against_release(folder: Path) -> Iterator[Row]:
     archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[1])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder / ".release", filter="data")
-    released = [sys.executable, str(folder / ".release/pipeline.py")]
-    run(released, folder)
+
+    def released(*flags: str) -> Cost:
+        # Or its kernel would import the installed laprak.
+        with patch.dict(os.environ, PYTHONPATH=str(folder / ".release/src")):
+            return uncached(folder, *flags, memory=True)
+
+    released()
     cases = {
         "5,000 x 20": tables.classes(5_000, 20, seed=21),
         "100,000 x 20": tables.classes(100_000, 20, seed=21),
@@ -40,7 +46,7 @@ def against_release(folder: Path) -> Iterator[Row]:
     for name, table in cases.items():
         table.to_csv(folder / "table.csv", index=False)
         ours, auc = uncached(folder, *DATA, memory=True), _test_auc(folder)
-        theirs = uncached(folder, *DATA, memory=True, program=released)
+        theirs = released(*DATA)
         result = f"{theirs.seconds / ours.seconds:.1f}x; AUC {auc - _test_auc(folder):+.4f}"
         yield Row(f"Report on {name}", _text(ours), f"0.1.0: {_text(theirs)}", result)
 

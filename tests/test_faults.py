@@ -179,6 +179,13 @@ def test_the_cache_outwaits_a_virus_scanner(tmp_path, monkeypatch):
         assert cache.store("key", folder) == cache.find("key")
 
 
+def test_a_clone_s_kernel_runs_the_clone_whatever_is_installed(workspace, tmp_path):
+    (tmp_path / "installed/laprak").mkdir(parents=True)
+    (tmp_path / "installed/laprak/__init__.py").write_text("raise SystemExit('another laprak')")
+    workspace.environment["PYTHONPATH"] = str(tmp_path / "installed")
+    assert "laporan.html" in workspace.run(*QUICK)
+
+
 def test_a_timeout_is_not_blamed_on_a_file(capsys):
     assert report_failure(TimeoutError("Timeout waiting for IOPub output")) == 1
     assert "permissions" not in capsys.readouterr().err

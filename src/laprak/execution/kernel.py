@@ -22,8 +22,11 @@ from laprak.workspace.packaged import PACKAGE
 
 STARTUP_SECONDS = 300
 INSIDE = "__import__('laprak.execution.kernel_side').execution.kernel_side"
-# Appended, so that a clone's own source is found but an installed package's place is unchanged.
-LAUNCH = f"import sys; sys.path.append(sys.argv.pop(1)); {INSIDE}.main()"
+# This copy of laprak, whichever is installed. Its folder then goes last, so that it hides nothing.
+LAUNCH = (
+    "import sys; sys.path.insert(0, sys.argv.pop(1)); import laprak; "
+    f"sys.path.append(sys.path.pop(0)); {INSIDE}.main()"
+)
 
 # A kernel that is busy in C code cannot notice that laprak was killed; the end of a pipe can.
 WATCHDOG = (

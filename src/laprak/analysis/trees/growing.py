@@ -72,7 +72,7 @@ def best_for_numbers(
 def best_for_classes(
     counts: Array, bins: Array, count: int, totals: Array, left: Array, least: int, best: float
 ) -> Split:
-    """`counts` is bins by classes. The gain is the fall in Gini's index, plus a constant."""
+    """Clears `counts`, bins by classes. The gain is the fall in Gini's index, plus a constant."""
     classes, weight, squares = len(totals), 0, 0
     for label in range(classes):
         weight, squares = weight + totals[label], squares + totals[label] ** 2
@@ -84,6 +84,7 @@ def best_for_classes(
             ours, on_left, shared = 0, 0, 0
             for label in range(classes):
                 left[label] = here = left[label] + counts[bins[at], label]
+                counts[bins[at], label] *= empty_left < count - filled
                 ours, on_left, shared = (
                     ours + here,
                     on_left + here**2,
@@ -95,6 +96,9 @@ def best_for_classes(
                 best = purity / (ours * theirs)
                 goes_left = empty_left == 1 if filled < count else ours > theirs
                 found = (best, _cut_after(at, bins, filled), goes_left)
+    for at in range(max(filled - 1, 0), count):
+        for label in range(classes):
+            counts[bins[at], label] = 0
     return found
 
 
@@ -245,9 +249,6 @@ def grow(
                 count = occupied(mask, bins)
             if are_classes:
                 split = best_for_classes(by_class, bins, count, present[:kinds], left, least, best)
-                for at in range(count):
-                    for label in range(kinds):
-                        by_class[bins[at], label] = 0
             else:
                 for at in range(0 if has_histogram else count):
                     sums[at], one_column[bins[at]] = one_column[bins[at]], 0

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tarfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,6 +30,9 @@ def against_release(folder: Path) -> Iterator[Row]:
     archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[1])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder / ".release", filter="data")
+    # The one library that the release needs and laprak no longer does.
+    install = ["-m", "pip", "install", "--quiet", "--target", ".release/src", "tex2typst==0.1.7"]
+    run([sys.executable, *install], folder)
 
     def released(*flags: str) -> Cost:
         # Or its kernel would import the installed laprak.

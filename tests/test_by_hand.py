@@ -46,6 +46,7 @@ def test_a_changed_parameter_takes_effect_there(built, tmp_path):
     )
 
 
+@pytest.mark.long
 def test_a_notebook_for_another_task_runs_on_an_example(built):
     said = built.run_by_hand("05_evaluasi_regresi")
     assert "TIDAK dipakai" in said and "penguin_mass" in said

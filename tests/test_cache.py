@@ -155,6 +155,7 @@ def test_the_datas_content(warm):
     assert rerun(warm)[0] == ("01_data", None)
 
 
+@pytest.mark.long
 def test_a_library_version(warm, tmp_path):
     (tmp_path / "site" / "pustaka-2.0.dist-info").mkdir(parents=True)
     warm.environment["PYTHONPATH"] = str(tmp_path / "site")
@@ -172,6 +173,7 @@ def test_the_packages_source(tmp_path, monkeypatch):
     assert len(prints) == 2
 
 
+@pytest.mark.long
 def test_a_damaged_cache_is_rebuilt(warm):
     before = warm.snapshot()
     for at, path in enumerate(

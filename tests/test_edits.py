@@ -102,6 +102,7 @@ def test_steps_in_the_pipeline_and_tree_parameters(student, stock):
     assert "StandardScaler" in flowchart(student)
 
 
+@pytest.mark.long
 def test_the_single_tree_stays_a_full_one_beside_another_base(student, stock):
     student.add_cell(
         "04_bagging",
@@ -170,6 +171,7 @@ def test_smote_runs_in_each_fold_and_oob_chooses_nothing(student, where):
     assert "SMOTE" in flowchart(student)
 
 
+@pytest.mark.long
 def test_the_students_own_split(student):
     student.add_cell(
         "03_splitting",
@@ -281,6 +283,7 @@ def test_steps_that_lose_the_columns_types_keep_scores_in_order(student, noteboo
     assert "=" not in json.dumps(root) and student.results["models"][0]["test"]["accuracy"] > 0.93
 
 
+@pytest.mark.long
 def test_filling_by_hand_and_work_that_nothing_uses(student):
     student.add_cell("02_imputasi", "X = X.fillna(X.mode().iloc[0])", above=FINISH)
     student.add_cell("03_splitting", "X_baru = X_train.head()", above=FINISH)

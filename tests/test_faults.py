@@ -179,6 +179,7 @@ def test_the_cache_outwaits_a_virus_scanner(tmp_path, monkeypatch):
         assert cache.store("key", folder) == cache.find("key")
 
 
+@pytest.mark.long
 def test_a_clone_s_kernel_runs_the_clone_whatever_is_installed(workspace, tmp_path):
     (tmp_path / "installed/laprak").mkdir(parents=True)
     (tmp_path / "installed/laprak/__init__.py").write_text("raise SystemExit('another laprak')")

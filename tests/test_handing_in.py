@@ -176,6 +176,7 @@ def test_other_mistakes_name_their_place(copy):
     assert "09_tambahan.ipynb, cell 5" in copy.run(status=2)
 
 
+@pytest.mark.long
 def test_what_the_report_ignores_is_said(copy):
     copy.write("tulisan/tujuan.docx", "x")
     copy.write("notebooks/coba.ipynb", "{}")

@@ -11,6 +11,7 @@ ALL_FORMATS = ("--format", "html", "pdf", "docx")
 LEFTOVERS = r"(?i)kanker|ganas|jinak|tumor|\bnan\b|\bNone\b"
 
 
+@pytest.mark.long
 def test_regression(workspace):
     workspace.run("--data", "penguin_mass", "--nbagg", "10", "20", *ALL_FORMATS)
     assert set(workspace.results["models"][0]["test"]) == {"mae", "mse", "rmse", "r2", "mape"}
@@ -20,6 +21,7 @@ def test_regression(workspace):
     assert OpenXmlValidator().validate(workspace.output / "laporan.docx").errors == []
 
 
+@pytest.mark.long
 def test_many_classes_with_one_tree(workspace):
     said = workspace.run("--data", FIXTURES / "glass.csv", "--target", "type", "--nbagg", "1")
     assert len(workspace.results["models"][0]["test"]["confusion"]) == 6
@@ -28,6 +30,7 @@ def test_many_classes_with_one_tree(workspace):
     assert "[data] title, source, background, variables" in said
 
 
+@pytest.mark.long
 def test_the_lessons_assignment(workspace):
     said = workspace.run("--data", "fraud", "--cost-fn", "10", "--nbagg", "25", "--format", "html")
     results = workspace.results
@@ -42,6 +45,7 @@ def test_the_lessons_assignment(workspace):
     assert "kesalahan yang lebih mahal terjadi ketika penipuan lolos" in workspace.text
 
 
+@pytest.mark.long
 def test_noise_in_time_order(workspace):
     X, y = signal_data(200, strength=0)
     days = pd.date_range("2025-01-01", periods=200)[::-1]
@@ -52,6 +56,7 @@ def test_noise_in_time_order(workspace):
     assert "model belum terbukti lebih baik daripada tebakan acak" in workspace.text
 
 
+@pytest.mark.long
 def test_34_provinces_with_a_planted_copy(workspace):
     X, y = signal_data(34)
     X.assign(Provinsi=[f"Provinsi {at}" for at in range(34)], salinan=y.cat.codes, y=y).to_csv(

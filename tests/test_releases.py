@@ -83,6 +83,7 @@ def test_added_cells_still_run(old):
     assert b"Plot saya" in (old.path / "notebooks/01_data.ipynb").read_bytes()
 
 
+@pytest.mark.long
 def test_edited_cells_and_templates_are_kept_and_the_rest_moves_on(old):
     own_tree = "from sklearn import tree\npohon = tree.DecisionTreeClassifier(max_depth=3)"
     old.replace(
@@ -103,6 +104,7 @@ def test_edited_cells_and_templates_are_kept_and_the_rest_moves_on(old):
     assert "report_templates/bab1/manfaat.md" in old.text
 
 
+@pytest.mark.long
 def test_a_change_to_what_the_old_notebook_handed_on_is_followed(old):
     old.add_cell("02_imputasi", "X_lengkap = X.fillna(X.mode().iloc[0])", above=LAST_CELL)
     old.run("--nbagg", "3", "--folds", "2", *FLAGS[4:])
@@ -110,6 +112,7 @@ def test_a_change_to_what_the_old_notebook_handed_on_is_followed(old):
     assert old.results["imputation"]["method"] == "none"
 
 
+@pytest.mark.long
 def test_deleted_notebooks_and_cells_stay_deleted(old):
     (old.path / "notebooks/08_validasi_ambang.ipynb").unlink()
     path = old.path / "notebooks/04_bagging.ipynb"
@@ -137,6 +140,7 @@ def test_a_mistake_in_a_merged_file_has_its_own_line(tmp_path):
     assert str(merged.error("salah", "x")) == "report_templates/layout.typ, line 3: x"
 
 
+@pytest.mark.long
 def test_a_workspace_with_one_notebook_of_its_own(workspace):
     workspace.add_cell("09_tambahan", "# Milik Saya", "markdown")
     workspace.add_cell(
@@ -166,6 +170,7 @@ def test_honest_output_folders_verify(frozen, workspace):
     assert "only laprak 0.1.0 can check" in by_name["misread"]
 
 
+@pytest.mark.long
 def test_a_falsified_old_folder_fails(frozen, workspace):
     shutil.copytree(frozen / "own-data", workspace.output)
     results = workspace.results
